@@ -1,0 +1,74 @@
+"""What the benchmarks share: the public tables, their folds, the scikit-learn peers and a timer."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+TABLES = (
+    "soybean dermatology car nursery mushroom heart_cleveland hypothyroid credit_g promoters splice ai4i2020 adult"
+).split()
+
+
+def shared(*parts: str) -> Path:
+    if "EXPERT_DATA" not in os.environ:
+        sys.exit("Set EXPERT_DATA to the folder that holds data/ and theories/: see docs/benchmarks.md.")
+    return Path(os.environ["EXPERT_DATA"], *parts)
+
+
+def table(name: str) -> pd.DataFrame:
+    """The first 10,000 rows of adult, or all of any other table. The goal is the last column."""
+    rows = 10_000 if name == "adult" else None
+    path = shared("data", f"{name}.csv")
+    frame = pd.read_csv(path, keep_default_na=False, na_values=[""], nrows=rows).dropna(axis=1, how="all")
+    return frame.astype(dict.fromkeys(frame.select_dtypes(bool), str))
+
+
+def folds(frame: pd.DataFrame, seed: int = 0) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(frame, frame.iloc[:, -1]):
+        yield frame.iloc[train], frame.iloc[test]
+
+
+def pipeline(model: object) -> Pipeline:
+    """The model behind imputed, one-hot and standardised inputs. A blank word is a value of its own."""
+    words = make_pipeline(
+        SimpleImputer(strategy="constant", fill_value="?"), OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    )
+    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    columns = make_column_transformer(
+        (words, make_column_selector(dtype_exclude="number")), (numbers, make_column_selector(dtype_include="number"))
+    )
+    return make_pipeline(columns, model)
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The shortest time that the work takes."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def geometric_mean(values: list[float]) -> float:
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|" + "---|" * len(cells))

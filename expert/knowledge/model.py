@@ -1,0 +1,144 @@
+"""A knowledge base as its author wrote it: concepts, and the steps that conclude some from others."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import Any, NamedTuple
+
+from .concepts import Answer, Concept
+from .errors import ExpertError
+from .expressions import chances_in, concepts_in
+from .networks import Network
+from .rules import Rule
+from .words import Vocabulary, joined, listed, quoted, suggestion
+
+
+class Step(NamedTuple):
+    """A place in the order of work: running a network, or settling a concept."""
+
+    name: str
+    is_network: bool = False
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    given: Mapping[str, Answer]
+    expect: Mapping[str, Answer]
+
+
+@dataclass(frozen=True)
+class Model:
+    concepts: Mapping[str, Concept]
+    networks: Mapping[str, Network] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+    title: str = ""
+    about: str = ""
+    cases: tuple[str, ...] = ()
+    listed_goals: tuple[str, ...] = ()
+    scenarios: tuple[Scenario, ...] = ()
+
+    @cached_property
+    def network_for(self) -> dict[str, Network]:
+        return {name: network for network in self.networks.values() for name in network.outputs}
+
+    @cached_property
+    def rules_for(self) -> dict[str, list[Rule]]:
+        rules: dict[str, list[Rule]] = {}
+        for rule in self.rules:
+            for name in dict.fromkeys(conclusion.concept for conclusion in rule.conclusions):
+                rules.setdefault(name, []).append(rule)
+        return rules
+
+    @cached_property
+    def concluded(self) -> dict[str, Concept]:
+        return {
+            name: concept
+            for name, concept in self.concepts.items()
+            if name in self.network_for or name in self.rules_for or concept.formula is not None
+        }
+
+    @cached_property
+    def asked(self) -> dict[str, Concept]:
+        return {name: concept for name, concept in self.concepts.items() if name not in self.concluded}
+
+    @cached_property
+    def needs(self) -> dict[Step, tuple[Step, ...]]:
+        """What each step reads directly."""
+        needs = {Step(name, True): tuple(map(Step, network.inputs)) for name, network in self.networks.items()}
+        for name, concept in self.concepts.items():
+            own, rules = (concept.ask_if, concept.formula), self.rules_for.get(name, [])
+            values = [*concepts_in(*own), *(read for rule in rules for read in rule.reads)]
+            outputs = [name, *chances_in(*own), *(read for rule in rules for read in rule.chances)]
+            networks = [Step(self.network_for[output].name, True) for output in outputs if output in self.network_for]
+            needs[Step(name)] = tuple(dict.fromkeys([*map(Step, values), *networks]))
+        return needs
+
+    @cached_property
+    def order(self) -> tuple[Step, ...]:
+        """Every step, after those that it reads. Raises graphlib's CycleError."""
+        return tuple(TopologicalSorter(self.needs).static_order())
+
+    @cached_property
+    def goals(self) -> tuple[str, ...]:
+        used = {step.name for reads in self.needs.values() for step in reads if not step.is_network}
+        return self.listed_goals or tuple(
+            name for name in self.concluded if name in self.network_for or name not in used
+        )
+
+    def upstream(self, steps: Iterable[Step]) -> set[Step]:
+        """These steps and all that they read, however indirectly."""
+        found = set(waiting := list(steps))
+        while waiting:
+            fresh = set(self.needs[waiting.pop()]) - found
+            found |= fresh
+            waiting += fresh
+        return found
+
+    def questions_for(self, names: Iterable[str]) -> list[str]:
+        """The asked concepts on which these concepts depend, in the author's order."""
+        steps = self.upstream(map(Step, names))
+        return [name for name in self.asked if Step(name) in steps]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary((concept.name, concept.label, *concept.also) for concept in self.concepts.values())
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.concepts)
+
+    def concept(self, name: object) -> Concept:
+        """The concept that a name means, however it is spelled."""
+        found = [self.names[index] for index in self.vocabulary.find(str(name))]
+        if len(found) == 1:
+            return self.concepts[found[0]]
+        if found:
+            raise ExpertError(f"`{name}` fits more than one concept: {quoted(found)}")
+        help = suggestion(str(name), self.vocabulary.spellings) or f"the concepts are {listed(self.names)}"
+        raise ExpertError(f"there is no concept `{name}`\n  help: {help}")
+
+    def goal(self, name: str | None) -> str:
+        """The concluded concept that a name means; with no name, the only goal."""
+        if name is None and len(self.goals) == 1:
+            return self.goals[0]
+        if name is None or (found := self.concept(name).name) not in self.concluded:
+            problem = "say which goal is meant" if name is None else f"`{name}` is asked, not concluded"
+            raise ExpertError(f"{problem}\n  help: the goals are {listed(self.goals)}")
+        return found
+
+    def read(self, answers: Mapping[str, object]) -> dict[str, Any]:
+        """The cells for a case's answers, by concept name."""
+        if not hasattr(answers, "items"):
+            raise ExpertError(f"answers are a mapping from concept to value, not {type(answers).__name__}")
+        cells = {}
+        for name, answer in answers.items():
+            concept = self.concepts.get(name) or self.concept(name)
+            if concept.name in self.concluded:
+                help = joined("leave it out", f"the questions are {listed(self.asked)}")
+                raise ExpertError(f"`{concept.name}` is concluded, not asked\n  help: {help}")
+            if concept.name in cells:
+                raise ExpertError(f"`{concept.name}` is answered twice")
+            cells[concept.name] = concept.read(answer)
+        return cells

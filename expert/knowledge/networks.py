@@ -1,0 +1,57 @@
+"""A network as its author describes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .rules import Rule
+
+Method = Literal["auto", "hebb", "perceptron", "delta", "backprop", "adam"]
+ONE_LAYER_METHODS = ("hebb", "perceptron", "delta")
+
+
+@dataclass(frozen=True)
+class Learn:
+    method: Method = "auto"  # the product's own recipe
+    rate: float = 0.1
+    momentum: float = 0.0
+    start: tuple[float, float] | None = None  # the range of the starting weights
+    batch: int | None = 1  # cases an update; None for all of them
+    iterations: int = 1000
+    until_error: float | None = None
+    until_signs: bool = False
+
+
+@dataclass(frozen=True)
+class TypedLayer:
+    matrix: tuple[tuple[float, ...], ...]  # row i is the upper node, column j the lower one
+    thresholds: tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
+class Network:
+    name: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    hidden: tuple[tuple[str, ...], ...] | None = None  # each hidden layer's node names; None if left open
+    activation: str | tuple[str, ...] | None = None  # for every layer, or one a layer
+    thresholds: float | tuple[float | None, ...] | None = None  # fixed for every layer, or one a layer; None is learned
+    connect: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # upper -> the lower ones that it reads
+    weights: tuple[TypedLayer, ...] = ()
+    learn: Learn | None = None  # None for typed-in weights that stay as they are
+    theory: tuple[Rule, ...] = ()
+    rising: tuple[str, ...] = ()
+    falling: tuple[str, ...] = ()
+
+    @property
+    def own_recipe(self) -> bool:
+        return self.learn is not None and self.learn.method == "auto"
+
+
+def node_names(layers: list[int | list[str]]) -> tuple[tuple[str, ...], ...]:
+    """Hidden nodes that the author did not name are h1, h2 and so on, counted through all layers."""
+    names: list[tuple[str, ...]] = []
+    for layer in layers:
+        before = sum(map(len, names))
+        names.append(tuple(f"h{before + i + 1}" for i in range(layer)) if isinstance(layer, int) else tuple(layer))
+    return tuple(names)

@@ -1,0 +1,91 @@
+"""What the engine runs: weight matrices, with what was learned beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .concepts import Array
+from .encodings import Encoding, Head
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A layer of nodes. In training, every array has one more leading axis, for a stack of networks."""
+
+    nodes: tuple[str, ...]
+    reads: tuple[int, ...]  # the layers below that feed it; the inputs are layer 0
+    matrices: tuple[Array, ...]  # (lower, upper), one for each layer read
+    thresholds: Array  # (upper,)
+    activation: str  # the last layer leaves this to its heads
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The factor on a goal's output sums that makes them honest chances, by the share of inputs known."""
+
+    shares: Array
+    factors: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """One network, ready to run."""
+
+    encodings: tuple[Encoding, ...]
+    layers: tuple[Layer, ...]
+    heads: tuple[Head, ...]
+    # The own recipe has "learned" what an unknown input means. Other weights need the case "completed".
+    unknowns: Literal["learned", "completed"]
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)
+    abstains: bool = False  # a theory with no cases concludes nothing where none of its rules holds
+
+    @property
+    def input_nodes(self) -> tuple[str, ...]:
+        return tuple(node for encoding in self.encodings for node in encoding.nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """How often the cases gave each answer for one concept."""
+
+    cells: Array  # the answers; for a number, the middles of ranges that hold like shares of the cases
+    counts: Array
+    span: tuple[float, float] | None = None  # the least and the greatest number
+
+
+@dataclass(frozen=True)
+class Stranger:
+    """Two common answers that no case gave together."""
+
+    concept: str
+    value: int
+    other: str
+    other_value: int
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """How one network was trained."""
+
+    method: str
+    cases: int = 0
+    iterations: int = 0
+    curve: tuple[tuple[int, float], ...] = ()  # (iteration, error)
+    converged: bool | None = None  # None where no stop was asked for
+    held_out: Mapping[str, float] = field(default_factory=dict)  # by goal: accuracy, or mean absolute error
+    settings: str = ""
+    theory: tuple[str, ...] = ()  # for each of its rules: kept, weakened or overturned
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """All that a knowledge base holds beyond its source. No case can be read back from it."""
+
+    weights: Mapping[str, Weights] = field(default_factory=dict)
+    accounts: Mapping[str, Account] = field(default_factory=dict)
+    tallies: Mapping[str, Tally] = field(default_factory=dict)
+    strangers: tuple[Stranger, ...] = ()
+    cases: int = 0
+    cases_hash: str = ""
+    seed: int = 0
+    warnings: tuple[str, ...] = ()
