@@ -180,10 +180,10 @@ class Concept:
 
     def answer(self, cell: Cell) -> Answer:
         """A cell in concept terms."""
+        if self.kind == "word":
+            return self.names[cell] if cell >= 0 else None
         if not self.known(cell):
             return None
-        if self.kind == "word":
-            return self.names[cell]
         if self.kind == "number":
             return float(cell)
         return tuple(name for place, name in enumerate(self.names) if int(cell) >> place & 1)

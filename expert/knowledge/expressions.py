@@ -28,7 +28,7 @@ class Chance:
 
 @dataclass(frozen=True)
 class Operation:
-    operator: str  # + - * / ^ or a function's name
+    operator: str  # + * / ^ or a function's name; a difference is a sum with a negative term
     operands: tuple[Formula, ...]
 
 

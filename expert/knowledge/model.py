@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from .concepts import Answer, Concept
 from .errors import ExpertError
 from .expressions import chances_in, concepts_in
-from .networks import Network
+from .networks import Fusion, Network
+from .panels import Panel
 from .rules import Rule
 from .words import Vocabulary, joined, listed, quoted, suggestion
 
@@ -33,6 +34,8 @@ class Model:
     concepts: Mapping[str, Concept]
     networks: Mapping[str, Network] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
+    fusions: Mapping[str, Fusion] = field(default_factory=dict)  # by the concept concluded
+    panels: tuple[Panel, ...] = ()
     title: str = ""
     about: str = ""
     cases: tuple[str, ...] = ()
@@ -40,8 +43,13 @@ class Model:
     scenarios: tuple[Scenario, ...] = ()
 
     @cached_property
-    def network_for(self) -> dict[str, Network]:
-        return {name: network for network in self.networks.values() for name in network.outputs}
+    def networks_for(self) -> dict[str, list[Network]]:
+        """The networks that conclude each concept: one, or the sources of its fusion."""
+        networks: dict[str, list[Network]] = {}
+        for network in self.networks.values():
+            for name in network.outputs:
+                networks.setdefault(name, []).append(network)
+        return networks
 
     @cached_property
     def rules_for(self) -> dict[str, list[Rule]]:
@@ -56,7 +64,7 @@ class Model:
         return {
             name: concept
             for name, concept in self.concepts.items()
-            if name in self.network_for or name in self.rules_for or concept.formula is not None
+            if name in self.networks_for or name in self.rules_for or concept.formula is not None
         }
 
     @cached_property
@@ -71,7 +79,7 @@ class Model:
             own, rules = (concept.ask_if, concept.formula), self.rules_for.get(name, [])
             values = [*concepts_in(*own), *(read for rule in rules for read in rule.reads)]
             outputs = [name, *chances_in(*own), *(read for rule in rules for read in rule.chances)]
-            networks = [Step(self.network_for[output].name, True) for output in outputs if output in self.network_for]
+            networks = [Step(each.name, True) for output in outputs for each in self.networks_for.get(output, [])]
             needs[Step(name)] = tuple(dict.fromkeys([*map(Step, values), *networks]))
         return needs
 
@@ -84,7 +92,7 @@ class Model:
     def goals(self) -> tuple[str, ...]:
         used = {step.name for reads in self.needs.values() for step in reads if not step.is_network}
         return self.listed_goals or tuple(
-            name for name in self.concluded if name in self.network_for or name not in used
+            name for name in self.concluded if name in self.networks_for or name not in used
         )
 
     def upstream(self, steps: Iterable[Step]) -> set[Step]:

@@ -1,4 +1,4 @@
-"""A network as its author describes it."""
+"""Networks and their fusions, as the author describes them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -46,6 +46,14 @@ class Network:
     @property
     def own_recipe(self) -> bool:
         return self.learn is not None and self.learn.method == "auto"
+
+
+@dataclass(frozen=True)
+class Fusion:
+    name: str
+    concept: str
+    credibility: Mapping[str, float | None]  # by network; None is learned
+    rule: str = "dempster"
 
 
 def node_names(layers: list[int | list[str]]) -> tuple[tuple[str, ...], ...]:

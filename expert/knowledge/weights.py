@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
+
+import numpy as np
 
 from .concepts import Array
 from .encodings import Encoding, Head
@@ -18,6 +21,11 @@ class Layer:
     thresholds: Array  # (upper,)
     activation: str  # the last layer leaves this to its heads
 
+    @cached_property
+    def skips(self) -> tuple[tuple[int, Array], ...]:
+        """What it reads beyond the first of its layers."""
+        return tuple(zip(self.reads[1:], self.matrices[1:]))
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
@@ -25,6 +33,9 @@ class Calibration:
 
     shares: Array
     factors: Array
+
+    def at(self, shares: Array) -> Array:
+        return np.interp(shares, self.shares, self.factors)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +53,26 @@ class Weights:
     @property
     def input_nodes(self) -> tuple[str, ...]:
         return tuple(node for encoding in self.encodings for node in encoding.nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """What the held-out cases said of a fusion."""
+
+    credibility: Mapping[str, float]  # by network
+    calibration: Calibration | None = None
+    usual_conflict: float = 0.5  # more than this gets a notice
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Kinds of case, within each of which the answers are independent. It says which answers go together."""
+
+    shares: Array  # (kinds,)
+    chances: Mapping[str, Array]  # by concept: (kinds, the cells of its tally)
+    goal: str = ""  # where each kind holds one value of a concluded concept, that concept
+    values: Array | None = None  # (kinds,): and each kind's value
+    caution: float = 1.0  # the factor on a sampled chance of change that made it hold on held-out cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +115,8 @@ class Training:
     weights: Mapping[str, Weights] = field(default_factory=dict)
     accounts: Mapping[str, Account] = field(default_factory=dict)
     tallies: Mapping[str, Tally] = field(default_factory=dict)
+    trusts: Mapping[str, Trust] = field(default_factory=dict)  # by the concept that a fusion concludes
+    population: Population | None = None
     strangers: tuple[Stranger, ...] = ()
     cases: int = 0
     cases_hash: str = ""

@@ -1,0 +1,1 @@
+"""The forward pass, rules, evidence, question choice and explanation."""

@@ -1,0 +1,11 @@
+"""The sizes past which input is refused. docs/language.md lists them."""
+
+SOURCE_BYTES = 16_000_000
+SOURCE_ITEMS = 1_000_000  # with every YAML alias written out
+NESTING = 50  # of YAML, and of an expression
+VALUES = 10_000  # of one concept
+LAYERS = 50
+NODES = 10_000  # in one layer
+WEIGHTS = 20_000_000  # in one network
+TRAINED_BYTES = 256_000_000  # unpacked
+REQUEST_BYTES = 4_000_000

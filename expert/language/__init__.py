@@ -1,0 +1,1 @@
+"""YAML and the DSL, to knowledge and back; the trained file; diagnostics."""
