@@ -96,6 +96,11 @@ def declared_heads(concepts: list[Concept], activation: str) -> tuple[Head, ...]
     return tuple(heads)
 
 
+def matched_activation(head: Head) -> str:
+    """The activation under which the head's outputs are chances, or an amount as it is."""
+    return {"best": "softmax", "each": "sigmoid"}.get(head.reading, "linear")
+
+
 def targets(head: Head, concept: Concept, cells: Array) -> Array:
     """(cases, nodes): what the output nodes should give. A case with no value gets any finite number."""
     if head.reading in ("best", "each"):

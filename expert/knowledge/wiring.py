@@ -100,5 +100,6 @@ def declared_activations(network: Network, depth: int) -> tuple[str, ...]:
     """Each layer's activation, for typed-in weights and the named methods."""
     if isinstance(network.activation, tuple):
         return network.activation
-    usual = "step" if network.learn and network.learn.method in ("hebb", "perceptron") else "sigmoid"
+    method = network.learn.method if network.learn and not network.theory else ""
+    usual = {"hebb": "sign", "perceptron": "step", "adam": "relu"}.get(method, "sigmoid")
     return (network.activation or usual,) * depth

@@ -1,0 +1,106 @@
+"""Dealing cases into parts that are alike: training and test sets, and the folds of cross-validation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..knowledge.concepts import Array, Columns, Concept
+from ..knowledge.errors import ExpertError
+from ..knowledge.words import fold, is_blank, spell
+from .numerals import times
+from .table import Table
+
+Fold = tuple[Array, Array]  # the rows to train on, and the rows held out
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Cases in concept terms, with what must be kept together or apart when some are held out."""
+
+    columns: Columns
+    n: int
+    groups: Array | None = None
+    times: Array | None = None
+
+    def take(self, rows: Array) -> "Cases":
+        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        return Cases({name: cells[rows] for name, cells in self.columns.items()}, len(rows), groups, times)
+
+
+def group_numbers(table: Table, name: str) -> Array:
+    """A number for each case's group. A case with a blank there is a group by itself."""
+    cells, which = table.columns[table.place(name)].coded()
+    names = np.unique([fold(spell(cell)) for cell in cells], return_inverse=True)[1]
+    blank = np.array([cell is None or not spell(cell).strip() or (not isinstance(cell, str) and is_blank(cell)) for cell in cells], bool)
+    return np.where(blank[which], len(cells) + np.arange(len(table)), names[which])
+
+
+def cases_of(table: Table, columns: Columns, group: str | None, time: str | None) -> Cases:
+    return Cases(columns, len(table), group_numbers(table, group) if group else None, times(table, time) if time else None)
+
+
+def activity(concepts: Mapping[str, Concept], cases: Cases, goals: Sequence[str]) -> Array:
+    """(cases, outputs): which outputs each case has. A number has one for each fifth of the cases."""
+    parts = [np.zeros((cases.n, 0), bool)]
+    for concept, cells in ((concepts[name], cases.columns[name]) for name in goals if name in cases.columns):
+        if concept.kind != "number":
+            parts.append(concept.bits(cells))
+        elif (known := concept.known(cells)).any():
+            fifth = np.searchsorted(np.quantile(cells[known], [0.2, 0.4, 0.6, 0.8]), cells)
+            parts.append((fifth[:, None] == np.arange(5)) & known[:, None])
+    return np.hstack(parts)
+
+
+def deal(outputs: Array, shares: Sequence[float], groups: Array | None, random: np.random.Generator) -> Array:
+    """Each case's part. Each part gets its share of every output, as nearly as whole groups allow."""
+    n, bounds = len(outputs), np.cumsum(shares)
+    if groups is None and (outputs.sum(1) <= 1).all():
+        order = np.lexsort((random.random(n), outputs @ np.arange(1, outputs.shape[1] + 1)))
+        turns = np.concatenate([(np.arange(size) + 0.5) / size for size in np.diff(np.round(bounds * n), prepend=0).astype(int) if size])
+        parts = np.empty(n, np.intp)
+        parts[order] = np.searchsorted(np.round(bounds * n), np.argsort(turns, kind="stable"), "right")
+        return parts
+    # After Sechidis and others, 2011: large groups and rare outputs first, each to the part that lacks them most.
+    member = np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
+    counts = np.zeros((member.max() + 1, outputs.shape[1] + 1))
+    np.add.at(counts, member, np.c_[outputs, np.ones(n)])
+    totals = np.maximum(counts.sum(0), 1)
+    rarest = np.where(counts > 0, totals, np.inf).min(1)
+    wanted = np.outer(shares, totals)
+    lacking, parts = wanted.copy(), np.empty(len(counts), np.intp)
+    for group in np.lexsort((random.random(len(counts)), rarest, -counts[:, -1])):
+        parts[group] = best = ((lacking - counts[group] / 2) / wanted @ (counts[group] / totals)).argmax()
+        lacking[best] -= counts[group]
+    return parts[member]
+
+
+def in_time(cases: Cases, shares: Sequence[float]) -> Array:
+    """Each case's part, from the past to the future. A group goes whole, by its last time."""
+    assert cases.times is not None
+    when = cases.times
+    if cases.groups is not None:
+        member = np.unique(cases.groups, return_inverse=True)[1]
+        last = np.full(member.max() + 1, -np.inf)
+        np.maximum.at(last, member, when)
+        when = last[member]
+    ends = np.clip(np.round(np.cumsum(shares)[:-1] * cases.n).astype(int), 1, cases.n) - 1
+    return np.searchsorted(np.sort(when)[ends], when)
+
+
+def folds(outputs: Array, cases: Cases, k: int, random: np.random.Generator) -> list[Fold]:
+    """Up to k folds. With times, each is trained only on cases from before all that it holds out."""
+    if cases.times is None:
+        parts = deal(outputs, [1 / k] * k, cases.groups, random)
+        found = [(parts != part, parts == part) for part in range(k)]
+    else:
+        parts = in_time(cases, [1 / (k + 1)] * (k + 1))
+        held = [parts == part for part in range(1, k + 1) if (parts == part).any()]
+        found = [(~test & (parts < parts[test][0]) & (cases.times < cases.times[test].min()), test) for test in held]
+    return [(np.flatnonzero(train), np.flatnonzero(test)) for train, test in found if train.any() and test.any()]
+
+
+def required_folds(outputs: Array, cases: Cases, k: int, seed: int) -> list[Fold]:
+    if k < 2 or cases.n < 2 or not (found := folds(outputs, cases, min(k, cases.n), np.random.default_rng(seed))):
+        raise ExpertError("these cases cannot be dealt into folds\n  help: it takes at least two folds, cases, groups and times")
+    return found

@@ -1,0 +1,1 @@
+"""Learning rules, theories into weights, and calibration."""
