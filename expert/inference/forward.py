@@ -7,7 +7,7 @@ import numpy as np
 
 from ..knowledge.activations import ACTIVATIONS
 from ..knowledge.concepts import Array, Cell, Columns, Concept
-from ..knowledge.encodings import Encoding
+from ..knowledge.encodings import Encoding, Head
 from ..knowledge.weights import Layer
 
 
@@ -26,6 +26,13 @@ def forward(layers: Sequence[Layer], inputs: Array, outputs: list[Array] | None 
         if layer is not layers[-1]:
             outputs.append(ACTIVATIONS[layer.activation].apply(sums))
     return sums
+
+
+def activate(heads: Sequence[Head], sums: Array) -> Array:
+    """The last layer's Oj. It may overwrite the sums."""
+    if len(heads) == 1:
+        return ACTIVATIONS[heads[0].activation].apply(sums)
+    return np.concatenate([ACTIVATIONS[head.activation].apply(sums[..., head.nodes]) for head in heads], -1)
 
 
 class _Bits:

@@ -4,7 +4,7 @@ The steps are walked again with every cell that could change marked open, so tha
 would hold whatever those cells became.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
@@ -68,9 +68,12 @@ def play(book: Rulebook, standing: int, loose: int, cell: int) -> Play:
 
 
 class LooseEnds:
-    """`holds(self, name)` may prove, for a single case, that networks keep their value however open cells turn out."""
+    """The concepts in `closed` stay unknown for good.
 
-    def __init__(self, run: Run, holds: Callable[["LooseEnds", str], bool] | None = None) -> None:
+    `holds(self, name)` may prove, for a single case, that a network keeps its value however open cells turn out.
+    """
+
+    def __init__(self, run: Run, closed: Collection[str] = (), holds: Callable[["LooseEnds", str], bool] | None = None) -> None:
         self.run, self.holds, model = run, holds, run.model
         self.questions, self.rules = list(model.asked), {rule.name: place for place, rule in enumerate(model.rules)}
         concept_bits = np.zeros(run.n, bit_type(len(self.questions)))
@@ -82,7 +85,7 @@ class LooseEnds:
         for place, (name, concept) in enumerate(model.asked.items()):
             unknown = concept.unknown(run.given[name]) if name in run.given else np.ones(run.n, bool)
             self.ends[name] = self.none
-            if unknown.any():
+            if name not in closed and unknown.any():
                 missing = unknown.astype(concept_bits.dtype) << place
                 self.ends[name] = Ends(missing, self.none.pending, concept_bits)
                 self.cells[name] = np.where(unknown, concept.marks.open, self.cells[name])
@@ -93,18 +96,19 @@ class LooseEnds:
                 else:
                     self._concept(model.concepts[name])
 
-    def _of(self, names: Iterable[str], chances: Iterable[str] = ()) -> Ends:
+    def of(self, names: Iterable[str], chances: Iterable[str] = ()) -> Ends:
         ends = [*(self.ends[name] for name in names), *(self._leaning(name) for name in chances)]
-        return reduce(or_, (each for each in ends if each is not self.none), self.none)
+        ends = [each for each in ends if each is not self.none]
+        return Ends(*(np.bitwise_or.reduce(bits) for bits in zip(*ends))) if ends else self.none
 
     def _leaning(self, name: str) -> Ends:
         return reduce(or_, (self.networks[each.name] for each in self.run.model.networks_for.get(name, [])), self.none)
 
     def _network(self, name: str) -> None:
-        network, required = self.run.model.networks[name], self.run.engine.runners[name].required
-        ends = self._of(network.inputs)
-        for concept in required:
-            missing = self._of([concept.name]).only(concept.unknown(self.run.cells[concept.name])).missing
+        network, runner = self.run.model.networks[name], self.run.engine.runners[name]
+        ends = self.of(runner.heeded)
+        for concept in runner.required:
+            missing = self.of([concept.name]).only(concept.unknown(self.run.cells[concept.name])).missing
             ends |= Ends(missing, self.none.pending, missing)
         self.networks[name] = ends
         for key in map(chances_of, network.outputs):
@@ -114,7 +118,7 @@ class LooseEnds:
     def _concept(self, concept: Concept) -> None:
         name, engine = concept.name, self.run.engine
         if concept.formula:
-            ends = self._of(concepts_in(concept.formula), chances_in(concept.formula))
+            ends = self.of(concepts_in(concept.formula), chances_in(concept.formula))
             ends = ends.only(engine.formulas[name](self.cells, False) != concept.marks.inapplicable)
         elif name in engine.rulebooks:
             ends = self._ruled(concept, engine.rulebooks[name])
@@ -124,7 +128,7 @@ class LooseEnds:
             ends = self.ends[name]
         if concept.ask_if:
             sure, may = engine.guards[name](self.cells, False)
-            ends = (ends | self._of(concepts_in(concept.ask_if), chances_in(concept.ask_if)).only(sure ^ True)).only(may)
+            ends = (ends | self.of(concepts_in(concept.ask_if), chances_in(concept.ask_if)).only(sure ^ True)).only(may)
         self.ends[name] = ends
         self.cells[name] = np.where(ends.missing != 0, concept.marks.open, self.run.cells[name])
 

@@ -54,6 +54,11 @@ class Run:
         asked = engine.model.asked
         return cls(engine, {name: np.array([cells[name]], each.dtype) for name, each in asked.items() if name in cells}, 1)
 
+    def varied(self, columns: Columns, n: int) -> "Run":
+        """This one case, n times over, with these columns in place of its own."""
+        same = {name: cells.repeat(n) for name, cells in self.given.items() if name not in columns}
+        return Run(self.engine, {**same, **columns}, n, strict=False)
+
     def supposing(self, name: str, cells: Array) -> "Run":
         """The same cases, had a concluded concept come out otherwise."""
         other = Run(self.engine, self.given, self.n, strict=False, steps=())
@@ -74,8 +79,11 @@ class Run:
                 else:
                     self._settle(self.model.concepts[name])
 
+    def read(self, name: str) -> dict[str, Reading]:
+        return self.engine.runners[name].many(self.cells, self.n)
+
     def _run_network(self, name: str) -> None:
-        self.readings[name] = self.engine.runners[name].many(self.cells, self.n)
+        self.readings[name] = self.read(name)
         for output in self.engine.chanced & self.readings[name].keys():
             if all(network.name in self.readings for network in self.model.networks_for[output]):
                 leaning = self._leaning(self.model.concepts[output], [])

@@ -1,6 +1,6 @@
 """One network at work on cases, some of whose answers may be unknown."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,10 +10,10 @@ from ..knowledge.concepts import Array, Cell, Columns, Concept
 from ..knowledge.encodings import Head
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
-from ..knowledge.weights import Tally, Weights
+from ..knowledge.weights import Layer, Tally, Weights
 from .completions import complete, possible
 from .distinct import distinct, groups, packed, places
-from .forward import Encoder, forward
+from .forward import Encoder, activate, forward
 from .leaning import Leaning
 
 BLOCK = 2048  # cases at a time, so that a layer stays in the processor's cache
@@ -25,7 +25,7 @@ class Runner:
         self.name, self.weights, self.layers, self.concepts = network.name, weights, weights.layers, model.concepts
         self.encoder = Encoder(model.concepts, weights.encodings, weights.layers[0].thresholds.dtype.type)
         self.inputs = self.encoder.concepts
-        self.typed = network.learn is None
+        self.model, self.typed = model, network.learn is None
         upstream = model.upstream([Step(network.name, True)])
         self.required = [each for name, each in model.concepts.items() if each.required and Step(name) in upstream]
         self.completes = weights.unknowns == "completed"
@@ -35,6 +35,13 @@ class Runner:
         self._words = [each.name for each in self._needed if each.kind != "number"]
         self._numbers = [each.name for each in self._needed if each.kind == "number"]
         self._heads = [(head, head.nodes if weights.heads[1:] else None, self._plain(head)) for head in weights.heads]
+
+    @cached_property
+    def heeded(self) -> list[str]:
+        """The inputs that have any weight."""
+        matrices = [matrix for layer in self.layers for lower, matrix in zip(layer.reads, layer.matrices) if not lower]
+        joined = np.any([matrix.any(1) for matrix in matrices], axis=0)
+        return [each.name for each, nodes in zip(self.inputs, self.encoder.slices) if joined[nodes].any() or self.weights.calibrations]
 
     def _plain(self, head: Head) -> bool:
         """Whether the greatest sum is the value."""
@@ -57,20 +64,20 @@ class Runner:
                 cells[head.concept] = Reading(self, head, columns, sums[None], np.zeros(1, bool)).cells().tolist()[0]
         return True
 
-    def many(self, columns: Columns, n: int) -> dict[str, "Reading"]:
-        sums = np.empty((n, len(self.layers[-1].nodes)), self.encoder.dtype)
+    def sums(self, columns: Columns, n: int, layers: Sequence[Layer]) -> Array:
+        sums = np.empty((n, len(layers[-1].nodes)), self.encoder.dtype)
         for start in range(0, n, BLOCK):
             rows = slice(start, start + BLOCK)
-            sums[rows] = forward(self.layers, self.encoder.many(columns, rows))
+            sums[rows] = forward(layers, self.encoder.many(columns, rows))
+        return sums
+
+    def many(self, columns: Columns, n: int, sums: Array | None = None) -> dict[str, "Reading"]:
+        sums = self.sums(columns, n, self.layers) if sums is None else sums
         silent = np.zeros(n, bool)
         for concept in self.required:
             silent |= concept.unknown(columns[concept.name])
         judged = self._judge(columns, n, silent) if self.completes else None
         return {head.concept: Reading(self, head, columns, sums, silent, judged) for head in self.weights.heads}
-
-    def activate(self, sums: Array) -> Array:
-        heads = self.weights.heads
-        return np.concatenate([ACTIVATIONS[head.activation].apply(sums[..., head.nodes].copy()) for head in heads], -1)
 
     def _judge(self, columns: Columns, n: int, silent: Array) -> tuple[Array, Array] | None:
         """The cases with unknown inputs, and their mean outputs over their completions."""
@@ -91,7 +98,7 @@ class Runner:
             for part in (group[start : start + step] for start in range(0, len(group) if len(weights) else 0, step)):
                 inputs = np.ascontiguousarray(self.encoder.many(columns, rows[part]))[:, None] + fills
                 sums = forward(self.layers, inputs.reshape(-1, self.encoder.size))
-                outputs[part] = weights @ self.activate(sums).reshape(len(part), len(weights), -1)
+                outputs[part] = weights @ activate(self.weights.heads, sums).reshape(len(part), len(weights), -1)
         return rows, outputs
 
     def _complete(self, pattern: int) -> tuple[Array, Array]:

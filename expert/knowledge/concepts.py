@@ -123,6 +123,10 @@ class Concept:
         return self.label or self.name.replace("_", " ")
 
     @property
+    def asking(self) -> str:
+        return self.question or f"{self.wording[:1].upper()}{self.wording[1:]}?"
+
+    @property
     def expected(self) -> str:
         """What a good answer looks like."""
         if self.kind != "number":
@@ -206,6 +210,12 @@ class Concept:
         if isinstance(answer, str):
             return str(self.values[self.names.index(answer)])
         return f"{numeral(float(f'{answer:.6g}') if abs(answer) < 1e6 else round(answer))} {self.unit}".strip()
+
+    def call(self, answer: Answer) -> str:
+        """An answer within a sentence: by its label alone."""
+        if isinstance(answer, tuple) and answer:
+            return listed(map(self.call, answer))
+        return self.values[self.names.index(answer)].label or answer if isinstance(answer, str) else self.say(answer)
 
     def _says_nothing(self, answer: object) -> bool:
         return is_blank(answer) and not (isinstance(answer, str) and self.vocabulary.find(answer))

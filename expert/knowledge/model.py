@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .concepts import Answer, Concept
 from .errors import ExpertError
-from .expressions import chances_in, concepts_in
+from .expressions import Amount, Expression, chances_in, concepts_in, threshold, walk
 from .networks import Fusion, Network
 from .panels import Panel
 from .rules import Rule
@@ -103,6 +103,35 @@ class Model:
             found |= fresh
             waiting += fresh
         return found
+
+    def learned(self, name: str) -> bool:
+        """Whether a concept rests on any network."""
+        return any(step.is_network for step in self.upstream([Step(name)]))
+
+    @cached_property
+    def expressions(self) -> list[Expression]:
+        """All but those of theories."""
+        own = (each for concept in self.concepts.values() for each in (concept.ask_if, concept.formula) if each)
+        return [*own, *(each for rule in self.rules for each in rule.expressions)]
+
+    @cached_property
+    def limits(self) -> dict[str, list[float]]:
+        """By concept, the numbers with which rules, guards and bands compare it."""
+        found = [test[::2] for each in self.expressions for node in walk(each) if (test := threshold(node))]
+        found += [(each.formula.concept, band.limit) for each in self.concepts.values() if isinstance(each.formula, Amount) for band in each.bands]
+        limits: dict[str, list[float]] = {}
+        for name, limit in sorted(set(found)):
+            limits.setdefault(name, []).append(limit)
+        return limits
+
+    @cached_property
+    def measured(self) -> set[str]:
+        """The concepts whose amounts count in some other way than by passing a limit."""
+        banded = {id(each.formula) for each in self.concepts.values() if each.bands}
+        nodes = [node for each in self.expressions for node in walk(each)]
+        compared = {id(side) for node in nodes if threshold(node) for side in walk(node)}
+        amounts = {node.concept for node in nodes if isinstance(node, Amount) and id(node) not in banded and id(node) not in compared}
+        return amounts | {name for network in self.networks.values() for name in network.inputs}
 
     def questions_for(self, names: Iterable[str]) -> list[str]:
         """The asked concepts on which these concepts depend, in the author's order."""

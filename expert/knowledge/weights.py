@@ -51,6 +51,12 @@ class Weights:
     abstains: bool = False  # a theory with no cases concludes nothing where none of its rules holds
 
     @property
+    def finite(self) -> bool:
+        parts = [part for layer in self.layers for part in (*layer.matrices, layer.thresholds)]
+        parts += [*(each.table for each in self.encodings), *(each.factors for each in self.calibrations.values())]
+        return all(np.isfinite(part).all() for part in parts)
+
+    @property
     def input_nodes(self) -> tuple[str, ...]:
         return tuple(node for encoding in self.encodings for node in encoding.nodes)
 
@@ -69,10 +75,20 @@ class Population:
     """Kinds of case, within each of which the answers are independent. It says which answers go together."""
 
     shares: Array  # (kinds,)
-    chances: Mapping[str, Array]  # by concept: (kinds, the cells of its tally)
+    cells: Mapping[str, Array]  # by concept: its usual answers, from low to high, and last the blank
+    chances: Mapping[str, Array]  # by concept: (kinds, cells)
+    edges: Mapping[str, Array]  # by number concept: the limits between the ranges that its cells stand for
     goal: str = ""  # where each kind holds one value of a concluded concept, that concept
     values: Array | None = None  # (kinds,): and each kind's value
     caution: float = 1.0  # the factor on a sampled chance of change that made it hold on held-out cases
+
+    def places(self, name: str, cells: Array) -> Array:
+        """Which of a concept's usual answers each cell is, or stands nearest. Any other counts as blank."""
+        usual = self.cells[name][:-1]
+        if name in self.edges:
+            return np.where(np.isfinite(cells), np.searchsorted(self.edges[name], cells), len(usual))
+        places = np.searchsorted(usual, cells)
+        return np.where(self.cells[name][places] == cells, places, len(usual))
 
 
 @dataclass(frozen=True, eq=False)

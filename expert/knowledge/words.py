@@ -59,8 +59,8 @@ def listed(words: Iterable[object], last: str = "and", most: int = 20) -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
-def quoted(names: Iterable[str], last: str = "and") -> str:
-    return listed((f"`{name}`" for name in names), last)
+def quoted(names: Iterable[str], last: str = "and", most: int = 20) -> str:
+    return listed((f"`{name}`" for name in names), last, most)
 
 
 def count(n: int, noun: str) -> str:

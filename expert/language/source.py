@@ -1,5 +1,6 @@
 """A source's text, where each of its parts stands, and faults that point there."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +44,12 @@ class Source:
 
     def __post_init__(self) -> None:
         self.text = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+    @classmethod
+    def named(cls, text: str, name: str) -> "Source":
+        """The name says which spelling it is in. Failing that, only the DSL has a line that starts `concept x`."""
+        dsl = name.lower().endswith(".kb") or (not name.lower().endswith((".yaml", ".yml")) and re.search(r"(?im)^concept\s", text))
+        return cls(text, name, "kb" if dsl else "yaml")
 
     def span(self, where: Where) -> Span:
         """Where a part stands. A part that is absent is blamed on the key of the one around it."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..inference.completions import possible
-from ..inference.forward import Encoder, forward
+from ..inference.forward import Encoder, activate, forward
 from ..knowledge.activations import ACTIVATIONS
 from ..knowledge.concepts import Array, Concept
 from ..knowledge.encodings import Encoding, Head, declared, declared_heads, matched_activation, output_nodes
@@ -110,7 +110,7 @@ class Classroom:
         error, right = np.zeros(len(stack.parameters)), np.ones(len(stack.parameters), bool)
         middle = np.concatenate([np.full(h.stop - h.start, (1 + ACTIVATIONS[h.activation].off) / 2) for h in self.heads])
         for rows in (slice(start, start + 2048) for start in range(0, len(self.inputs), 2048)):
-            outputs, targets = trainer.activate(self.heads, forward(stack.layers, self.inputs[rows])), self.targets[rows]
+            outputs, targets = activate(self.heads, forward(stack.layers, self.inputs[rows])), self.targets[rows]
             counts = own[:, rows, None] if self.given is None else own[:, rows, None] * self.given[rows]
             centre = np.where(self.targets.min(0) < 0, 0, middle)
             error += ((targets - outputs) ** 2 * counts).sum((1, 2)) / 2

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inference.forward import forward
+from ..inference.forward import activate, forward
 from ..knowledge.activations import ACTIVATIONS
 from ..knowledge.concepts import Array
 from ..knowledge.encodings import Head
@@ -80,12 +80,6 @@ class Stack:
                     error = delta * matrix.mT if delta.shape[2] == 1 else delta @ matrix.mT
                     errors[lower] = errors[lower] + error if lower in errors else error
         return last
-
-
-def activate(heads: Sequence[Head], sums: Array) -> Array:
-    if len(heads) == 1:
-        return ACTIVATIONS[heads[0].activation].apply(sums)
-    return np.concatenate([ACTIVATIONS[head.activation].apply(sums[..., head.nodes]) for head in heads], -1)
 
 
 def plain_error(heads: Sequence[Head]) -> Slope:

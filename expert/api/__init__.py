@@ -1,0 +1,1 @@
+"""The facade. It imports lazily, so that consulting never pays for authoring."""

@@ -1,0 +1,138 @@
+"""A knowledge base, ready for use."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..cases.files import PathLike, write
+from ..inference.engine import Engine
+from ..inference.logic import Miscalculation
+from ..inference.run import Run
+from ..inference.verdicts import Decision, Decisions
+from ..knowledge.concepts import Concept
+from ..knowledge.errors import ExpertError
+from ..knowledge.model import Model
+from ..knowledge.words import as_number
+from ..language import trained
+
+if TYPE_CHECKING:
+    from ..cases.table import Table
+    from ..inference.consultation import Turn
+    from ..inference.explanation import Explanation
+    from ..inference.prospects import Sampler
+
+Answers = Mapping[str, Any]
+
+
+class KnowledgeBase:
+    """Immutable, picklable and safe across threads. Get one from `expert.load`, `expert.loads` or `expert.train`."""
+
+    def __init__(self, contents: trained.Contents, model: Model) -> None:
+        self._contents, self._engine = contents, Engine(model, contents.training)
+
+    @property
+    def engine(self) -> Engine:
+        return self._engine
+
+    @property
+    def contents(self) -> trained.Contents:
+        return self._contents
+
+    @property
+    def title(self) -> str:
+        return self._engine.model.title
+
+    @property
+    def goals(self) -> tuple[str, ...]:
+        return self._engine.model.goals
+
+    @property
+    def concepts(self) -> dict[str, Concept]:
+        """Every concept by name, in the author's order."""
+        return dict(self._engine.model.concepts)
+
+    @property
+    def questions(self) -> dict[str, Concept]:
+        """The concepts that are asked."""
+        return dict(self._engine.model.asked)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What training found in the cases."""
+        return self._engine.training.warnings
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the source and the weights."""
+        return trained.fingerprint(self._contents)
+
+    def decide(self, answers: Answers) -> Decision:
+        """The verdict on each goal. An answer that is absent or None is unknown."""
+        return Decision(self._engine, self._engine.read(answers))
+
+    def decide_many(self, table: Any, partial: bool = False, bad_cells: str = "error") -> Decisions:
+        """The verdicts on a table of cases. `partial` lets it lack a column for some questions."""
+        from ..cases.binding import BadCells, bind
+        from ..cases.readers import read
+
+        model, bad = self._engine.model, BadCells(bad_cells)
+        found = read(table, expected=model.vocabulary)
+        columns = bind(found, model, model.asked, () if partial else model.asked, bad)
+        bad.report()
+        with rows_named(found):
+            return Decisions(Run(self._engine, columns, len(found)))
+
+    @cached_property
+    def _sampler(self) -> "Sampler":
+        from ..inference.prospects import Sampler
+
+        return Sampler(self._engine)
+
+    def consult(self, answers: Answers | None = None, certainty: float = 0.99, goal: str | None = None) -> "Turn":
+        """The next question, or the reason to stop. An answer of None means "cannot say", and is not asked again."""
+        from ..inference.consultation import Consultation
+
+        model, sureness = self._engine.model, as_number(certainty)
+        if sureness is None or not 0 <= sureness <= 1:
+            raise ExpertError(f"certainty is a number from 0 to 1, not {certainty}")
+        goals = model.goals if goal is None else (model.goal(goal),)
+        return Consultation(self._sampler, model.read({} if answers is None else answers), goals).turn(sureness)
+
+    def explain(self, answers: Answers, goal: str | None = None) -> "Explanation":
+        """Why the verdict is what it is, and what would change it."""
+        from ..inference.explanation import Explanation
+
+        return Explanation(self._engine, self._engine.read(answers), self._engine.model.goal(goal))
+
+    def to_bytes(self) -> bytes:
+        """The trained file."""
+        return trained.pack(self._contents)
+
+    def save(self, path: PathLike) -> None:
+        """Writes the trained file. An old one stays whole until the new one is."""
+        if str(path).lower().endswith((".yaml", ".yml", ".kb", ".csv", ".xlsx")):
+            raise ExpertError(f"{path} is not the name of a trained file\n  help: end it in .kbz")
+        write(path, self.to_bytes())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What an app needs to draw its own form."""
+        from ..inference.consultation import describe
+
+        model = self._engine.model
+        concepts = {name: {**describe(concept), "asked": name in model.asked} for name, concept in model.concepts.items()}
+        return {"title": model.title, "about": model.about, "goals": list(model.goals), "concepts": concepts, "fingerprint": self.fingerprint}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KnowledgeBase, (self._contents, self._engine.model)
+
+    def __repr__(self) -> str:
+        return f"<knowledge base {self.title or self._contents.source.name!r}>"
+
+
+@contextmanager
+def rows_named(table: "Table") -> Iterator[None]:
+    try:
+        yield
+    except Miscalculation as error:
+        raise ExpertError(f"{table.origin}, row {table.rows[error.row]}: {error}") from None

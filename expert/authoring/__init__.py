@@ -1,0 +1,1 @@
+"""Drafting, checking, evaluating, tuning and comparing knowledge bases, and reading rules out of weights."""

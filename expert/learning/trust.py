@@ -1,0 +1,39 @@
+"""How far to believe each network of a fusion, and the fusion itself, from held-out cases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..inference.runner import Reading
+from ..inference.weighing import Weighing
+from ..knowledge.concepts import Array, Concept
+from ..knowledge.networks import Fusion
+from ..knowledge.weights import Trust
+from . import blending
+from .recipe import CALIBRATED_FROM
+
+CREDIBILITIES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
+
+
+def learn_trust(fusion: Fusion, concept: Concept, readings: Sequence[Reading], truth: Array, whole: Array) -> Trust:
+    """The readings are of held-out cases. Those not marked `whole` have answers hidden."""
+    activation = "softmax" if concept.kind == "word" else "sigmoid"
+    targets, weights = concept.bits(truth) * 1.0, concept.known(truth) * 1.0
+    trust = Trust({name: 0.85 if given is None else given for name, given in fusion.credibility.items()})
+
+    def weighed(trust: Trust) -> Weighing:
+        return Weighing(concept, fusion.name, readings, (), trust, fusion.rule, len(truth))
+
+    def loss(trust: Trust) -> float:
+        sums = weighed(trust).sums
+        (factor,) = blending.factors(activation, sums[None], targets, weights, np.ones(1), np.eye(1))
+        return float(blending.loss(activation, sums * factor, targets) @ weights)
+
+    if weights[whole].sum() < CALIBRATED_FROM:
+        return trust
+    for name in (name for name, given in fusion.credibility.items() if given is None):
+        trust = min((Trust({**trust.credibility, name: each}) for each in CREDIBILITIES), key=loss)
+    weighing = weighed(trust)
+    calibration = blending.calibration(activation, weighing.sums, targets, weights * ~weighing.silent, weighing.share_known, 5)
+    return replace(trust, calibration=calibration, usual_conflict=float(np.quantile(weighing.conflict[whole], 0.9)))
