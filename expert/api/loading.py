@@ -33,6 +33,7 @@ class Manuscript:
     document: Document
     model: Model
     folder: Path | None = None  # what `cases` is relative to; None where the source is not a file of its own
+    ready: KnowledgeBase | None = None  # where the source came with its weights
 
     @property
     def case_files(self) -> list[Path]:
@@ -47,14 +48,15 @@ class Manuscript:
             raise ExpertError(f"{self.source.name} comes with no cases\n  help: {help}")
         return read(self.case_files if cases is None else cases, expected=self.model.vocabulary)
 
-    def cases(self, table: "Table", bad_cells: str = "error", group: str | None = None, time: str | None = None) -> "Cases":
+    def cases(self, table: "Table", bad_cells: str = "error", group: str | None = None, time: str | None = None, labelled: bool = True) -> "Cases":
         from ..cases.binding import BadCells, bind
         from ..cases.folds import cases_of
         from ..learning.training import columns_needed
 
         if not len(table):
             raise ExpertError(f"{table.origin} has no cases")
-        columns = bind(table, self.model, self.model.concepts, columns_needed(self.model, table.names), bad := BadCells(bad_cells))
+        needed = [name for name in columns_needed(self.model, table.names) if labelled or name in self.model.asked]
+        columns = bind(table, self.model, self.model.concepts, needed, bad := BadCells(bad_cells))
         bad.report()
         return cases_of(table, columns, group, time)
 
@@ -118,7 +120,7 @@ def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
         name = _opened(content, str(path))
-    return Manuscript(name.contents.source, name.contents.document, name.engine.model)
+    return Manuscript(name.contents.source, name.contents.document, name.engine.model, ready=name)
 
 
 def load(name: PathLike, progress: "Progress | None" = None) -> KnowledgeBase:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
@@ -16,7 +17,7 @@ from ..knowledge import limits
 from ..knowledge.errors import ExpertError
 
 from ..language.source import Document
-from ..knowledge.words import as_number, count, fold, is_blank, listed, numeral, quoted, spell
+from ..knowledge.words import as_number, count, fold, is_blank, listed, numeral, printable, quoted, spell
 
 FEW = 20  # a goal with no more whole numbers than this holds classes, not an amount
 _IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|no|nr|key|index|row|serial|uuid|udi|编号|序号)\.?$|^unnamed|^#$|(?-i:[a-z]I[dD]$)")
@@ -29,7 +30,8 @@ class Draft:
     notes: list[str] = field(default_factory=list)
 
 
-def draft(table: Table, goals: list[str]) -> Draft:
+def draft(table: Table, goals: list[str], given: Document | None = None, literal: bool = False) -> Draft:
+    """`given` holds concepts that need no guess. With `literal`, every column of numbers is a number, and is kept."""
     result = Draft()
     if not len(table):
         raise ExpertError(f"{table.origin} has no cases")
@@ -38,7 +40,9 @@ def draft(table: Table, goals: list[str]) -> Draft:
     for place in [*(at for at in range(len(table.names)) if at not in places), *places]:
         name = table.names[place].strip()
         column = _Column(table, place, result.notes, place in places)
-        if not (reason := column.useless()):
+        if known := (given or {}).get(name, {"type": "number"} if literal and column.numeric else None):
+            concepts[name] = known
+        elif not (reason := column.useless()):
             if name in concepts:
                 raise ExpertError(f"`{name}` stands twice in {table.origin}\n  help: remove or rename one")
             concepts[name] = column.keys()
@@ -55,6 +59,11 @@ def draft(table: Table, goals: list[str]) -> Draft:
     title = listed(outputs).replace("_", " ")
     result.document = {"title": title[:1].upper() + title[1:], "concepts": concepts, "networks": {"main": network}}
     return result
+
+
+def as_comments(notes: list[str]) -> str:
+    lines = (line for note in notes for line in textwrap.wrap(printable(note), 116, subsequent_indent="  "))
+    return "".join(f"# {line}\n" for line in lines) + "\n" * bool(notes)
 
 
 class _Column:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..knowledge.concepts import Array
+from ..knowledge.concepts import Array, Concept
 from ..knowledge.model import Step
 from .run import Run
 
@@ -19,9 +19,8 @@ def own_chances(run: Run, name: str, calibrated: bool = True) -> Array:
     return run.overruled(name, leaning.chances if known else np.full((run.n, len(concept.values)), unsure, float))  # type: ignore[arg-type]
 
 
-def chance_of_value(run: Run, name: str, chances: Array) -> Array:
-    concept = run.model.concepts[name]
-    had = concept.bits(run.cells[name])
+def chance_of_value(concept: Concept, cells: Array, chances: Array) -> Array:
+    had = concept.bits(cells)
     return (chances * had).sum(1) if concept.kind == "word" else np.where(had, chances, 1 - chances).prod(1)
 
 

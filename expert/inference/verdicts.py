@@ -68,7 +68,7 @@ class Verdicts:
     def confidence(self) -> Array:
         if self.probabilities is None:
             return np.full(len(self), np.nan)
-        return doubt.chance_of_value(self._run, self.concept, self.probabilities)
+        return doubt.chance_of_value(self._concept, self.cells, self.probabilities)
 
     @cached_property
     def outputs(self) -> Array | None:

@@ -80,6 +80,7 @@ class Concept:
     mistakes: Mapping[tuple[int, int], float] = field(default_factory=dict)  # (said, true) -> cost
     ask_if: Condition | None = None
     formula: Formula | None = None
+    formula_text: str = ""
     bands: tuple[Band, ...] = ()  # the upper limit of each value but the last, applied to the formula
 
     @property

@@ -11,6 +11,7 @@ from numbers import Real
 BLANKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "unknown", "cannot say"})
 _TRUTHS = {"yes": "true", "no": "false"}
 _SIGNS = str.maketrans("−٫", "-.")
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 
 
@@ -50,6 +51,11 @@ def spell(thing: object) -> str:
     """Text for an answer or a cell of any type."""
     number = None if isinstance(thing, str | int) else as_number(thing)
     return str(thing) if number is None else numeral(number)
+
+
+def printable(text: str) -> str:
+    """Text with no control characters but line breaks, and nothing that turns the direction of what follows it."""
+    return _CONTROLS.sub(lambda found: " " if found[0] == "\t" else "\ufffd", text)
 
 
 def listed(words: Iterable[object], last: str = "and", most: int = 20) -> str:

@@ -62,7 +62,7 @@ def build(document: Document, source: Source) -> Model:
                 goals.append(model.goal(name))
         scenarios = (_scenario(at, keys, model, source) for at, keys in enumerate(document.get("scenarios", ())))
         model = replace(model, listed_goals=tuple(dict.fromkeys(goals)), scenarios=tuple(scenarios))
-    source.stop_on_faults()
+    source.stop_on_faults(model)
     return model
 
 
@@ -78,7 +78,8 @@ def _with_expressions(concept: Concept, keys: Document, names: Model, source: So
             if key == "ask_if" and key in keys:
                 concept = replace(concept, ask_if=_resolver(keys[key], names).as_condition())
             elif key in keys:
-                concept = replace(concept, formula=_resolver(keys[key], names).as_formula())
+                resolver = _resolver(keys[key], names)
+                concept = replace(concept, formula=resolver.as_formula(), formula_text=resolver.line)
     return concept
 
 
@@ -112,7 +113,7 @@ def _panel(name: str, keys: Document, concepts: dict[str, Concept], names: Model
     panel = Panel(name, experts, weights)
     for score in weights if len(source.faults) == before else ():
         with source.at(*where, score, KEY):
-            concepts[score] = replace(concepts[score], formula=panel.formula(score, concepts))
+            concepts[score] = replace(concepts[score], formula=panel.formula(score, concepts), formula_text=f"as panel {name} weighs it")
     return panel
 
 

@@ -47,7 +47,7 @@ class Resolver:
     """Reads one text. `terms` are a theory's own terms, and None outside a theory."""
 
     def __init__(self, text: str, model: Model, terms: Collection[str] | None = None) -> None:
-        self.text, self.model, self.terms = text, model, terms
+        self.text, self.line, self.model, self.terms = text, one_line(text), model, terms
 
     def as_condition(self) -> Condition:
         return self.condition(self.parsed("expression").children[0])
@@ -58,7 +58,7 @@ class Resolver:
     def as_rule(self, name: str, because: str = "") -> Rule:
         premise, *conclusions = self.parsed("rule").children
         condition = self.condition(premise.children[0])
-        return Rule(name, condition, tuple(map(self.conclusion, conclusions)), one_line(self.text), because)
+        return Rule(name, condition, tuple(map(self.conclusion, conclusions)), self.line, because)
 
     def parsed(self, start: str) -> Node:
         level = [tree := parse(self.text, start)]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..knowledge.errors import ExpertError
+from ..knowledge.model import Model
 
 Document = dict[str, Any]  # a source as plain mappings, lists and scalars, in the shape of the YAML
 Where = tuple[str | int, ...]  # the keys that lead to a part of a document
@@ -24,11 +25,11 @@ class Misread(ExpertError):
 
 
 class SourceError(ExpertError):
-    """Every fault found in a source."""
+    """Every fault found in a source. `sound` is the model of its other parts, where they make one."""
 
-    def __init__(self, faults: list[str]) -> None:
-        super().__init__(faults)
-        self.faults = faults
+    def __init__(self, faults: list[str], source: "Source", sound: Model | None = None) -> None:
+        super().__init__(faults, source)
+        self.faults, self.source, self.sound = faults, source, sound
 
     def __str__(self) -> str:
         return "\n\n".join(self.faults)
@@ -60,6 +61,8 @@ class Source:
 
     def point(self, span: Span, message: str) -> str:
         """The message, with its file, line and column, and the line itself marked."""
+        if not self.spans and span == (0, 0):  # as in a trained file, whose source is not read again
+            return f"{self.name}: {message}"
         start = min(span[0], len(self.text.rstrip()))
         begin = self.text.rfind("\n", 0, start) + 1
         line = self.text[begin:].partition("\n")[0].replace("\t", " ")
@@ -97,9 +100,9 @@ class Source:
                 return whole
         return (start, start + len(piece)) if piece else (whole[1], whole[1])
 
-    def stop_on_faults(self) -> None:
+    def stop_on_faults(self, sound: Model | None = None) -> None:
         if self.faults:
-            raise SourceError([text for _, text in sorted(set(self.faults))])
+            raise SourceError([text for _, text in sorted(set(self.faults))], self, sound)
 
 
 def _width(text: str) -> int:

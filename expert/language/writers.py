@@ -17,12 +17,12 @@ _PHRASES = {"label": "means", "question": "ask", "at_least": "at least", "rising
 _NONE = {"batch": "all", "thresholds": "learned"}
 
 
-def _spelled(part: Any, key: str = "") -> Any:
+def spelled(part: Any, key: str = "") -> Any:
     """A part as an author would write it: whole numbers with no point, and a word for None."""
     if isinstance(part, dict):
-        return {name: _spelled(each, name) for name, each in part.items()}
+        return {name: spelled(each, name) for name, each in part.items()}
     if isinstance(part, list):
-        return [_spelled(each, key) for each in part]
+        return [spelled(each, key) for each in part]
     if isinstance(part, float) and part.is_integer() and abs(part) < 1e15:
         return int(part)
     return _NONE[key] if part is None else part
@@ -75,7 +75,7 @@ def _wrapped(words: list[str], first: str, indent: str, last: str = "") -> Itera
 
 def _tidied(document: Document) -> Document:
     """The document in the shortest of the shapes that mean the same."""
-    document = _spelled({key: part for key, part in document.items() if part or key == "concepts"})
+    document = spelled({key: part for key, part in document.items() if part or key == "concepts"})
     for keys in document["concepts"].values():
         if isinstance(keys.get("values"), dict) and not any(keys["values"].values()):
             keys["values"] = list(keys["values"])

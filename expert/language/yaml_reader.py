@@ -44,7 +44,7 @@ class _Reader:
         self.source = source
         self.lines = [0, *(match.end() for match in re.finditer("[\n\x85\u2028\u2029]", source.text))]
         self.anchors: dict[str, tuple[Any, int]] = {}
-        self.items = 0
+        self.items = self.end = 0
 
     def offset(self, mark: Any) -> int:
         return self.lines[mark.line] + mark.column if mark.line < len(self.lines) else len(self.source.text)
@@ -87,12 +87,13 @@ class _Reader:
                     value.append(self.node(inner, (*where, len(value))))
                 else:
                     self.entry(value, inner, where)
-            end = self.span(inner)[1]
+                end = self.end
+            end = self.span(inner)[1] if event.flow_style else end
         if self.items > limits.SOURCE_ITEMS:
             self.refuse(event, f"with its aliases written out, the source has over {limits.SOURCE_ITEMS:,} items")
         if event.anchor:
             self.anchors[event.anchor] = value, self.items - before
-        self.source.spans[where] = start, end
+        self.source.spans[where], self.end = (start, end), end
         return value
 
     def entry(self, mapping: dict[str, Any], key: Any, where: Where) -> None:

@@ -36,12 +36,12 @@ def cuts(numbers: Array, classes: Array) -> list[float]:
         penalty = np.log2(whole.sum() - 1) + kinds[0] * np.log2(3) - kinds * bits / parts.sum(1) @ [1, -1, -1]
         if bits @ [1, -1, -1] > penalty:
             cut = start + best + 1
-            found.append(_between(levels[cut - 1], levels[cut]))
+            found.append(between(levels[cut - 1], levels[cut]))
             waiting += [(start, cut), (cut, stop)]
     return sorted(set(found))
 
 
-def _between(low: float, high: float) -> float:
+def between(low: float, high: float) -> float:
     """The number with the fewest digits in the middle of a gap."""
     rounded = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 13))
     return next((each for each in rounded if abs(each - (low + high) / 2) <= (high - low) / 4), float(low))

@@ -61,6 +61,13 @@ def columns_needed(model: Model, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(needed))
 
 
+def cases_hash(cases: Cases) -> str:
+    digest = hashlib.sha256()
+    for name, cells in sorted(cases.columns.items()):
+        digest.update(name.encode(errors="replace") + (str(cells.tolist()).encode() if cells.dtype == object else cells.tobytes()))
+    return digest.hexdigest()
+
+
 def train(model: Model, cases: Cases | None, seed: int = 0, progress: Progress = quiet) -> Training:
     if cases is None:
         return Training({name: untrained(network, model, {}) for name, network in model.networks.items()}, seed=seed)
@@ -89,15 +96,13 @@ class Rehearsal(Run):
 
     def training(self) -> Training:
         self.take([step for step in self.engine.steps if step not in set(self.early)])
-        model, digest = self.model, hashlib.sha256()
-        for name, cells in sorted(self.cases.columns.items()):
-            digest.update(name.encode() + (str(cells.tolist()).encode() if cells.dtype == object else cells.tobytes()))
+        model = self.model
         asked = {name: each for name, each in model.asked.items() if name in self.cases.columns}
         self._tally([*asked, *(name for name in model.concluded if model.concepts[name].kind == "number")])
         weights = {name: self.engine.runners[name].weights for name in model.networks}
         answers = Cases({**self.cases.columns, **{name: self.cells[name] for name in asked}}, self.n)
         training = Training(
-            weights, self.accounts, self.tallies, self.trusts, None, census.strangers(asked.values(), answers), self.n, digest.hexdigest(), self.seed, tuple(dict.fromkeys(self.warnings))
+            weights, self.accounts, self.tallies, self.trusts, None, census.strangers(asked.values(), answers), self.n, cases_hash(self.cases), self.seed, tuple(dict.fromkeys(self.warnings))
         )
         if not any(each.known(self.cells[name]).any() for name, each in asked.items()):
             return training
