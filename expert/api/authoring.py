@@ -3,12 +3,14 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..cases.binding import BadCells, bind
 from ..cases.files import PathLike
 from ..cases.folds import cases_of
 from ..cases.readers import read
+from ..cases.table import Format
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import is_blank, spell
 from ..language.builder import build
@@ -34,7 +36,14 @@ def _loaded(kb: Named) -> KnowledgeBase:
     return kb if isinstance(kb, KnowledgeBase) else load(kb)
 
 
-def draft(table: Any, goal: str | Sequence[str], *, groups: int | None = None, spelling: str = "yaml", folder: PathLike | None = None) -> str:
+def _seen_from(folder: PathLike | None, file: PathLike) -> str:
+    """A file's path from a folder; in full where they share no folder but the root."""
+    if folder is None or (start := Path(folder).resolve()).parts[:2] != Path(file).resolve().parts[:2]:
+        return os.path.abspath(file)
+    return Path(os.path.relpath(Path(file).resolve(), start)).as_posix()
+
+
+def draft(table: Any, goal: str | Sequence[str], *, groups: int | None = None, spelling: str = "yaml", folder: PathLike | None = None, format: Format | None = None) -> str:
     """A source for an author to edit, with its concepts read off a table. Its guesses head it as comments.
 
     `groups` splits the inputs among that many networks, and fuses them. From a path it writes `cases`: relative to
@@ -42,7 +51,7 @@ def draft(table: Any, goal: str | Sequence[str], *, groups: int | None = None, s
     """
     from ..authoring import drafting, grouping
 
-    found = read(table)
+    found = read(table, format)
     drafted = drafting.draft(found, [goal] if isinstance(goal, str) else list(goal))
     document = drafted.document
     if groups is not None:
@@ -52,20 +61,24 @@ def draft(table: Any, goal: str | Sequence[str], *, groups: int | None = None, s
         cases = cases_of(found, bind(found, model, model.concepts, (), BadCells("unknown")), None, None)
         document = grouping.fused(document, grouping.propose(list(model.asked.values()), model.concepts[model.goals[0]], cases, groups), model.goals[0])
     if isinstance(table, str | os.PathLike) and os.path.isfile(table):
-        path = os.path.abspath(table)
-        near = folder is not None and os.path.splitdrive(path)[0] == os.path.splitdrive(os.path.abspath(folder))[0]
-        document = {"title": document["title"], "cases": [os.path.relpath(os.path.realpath(path), os.path.realpath(str(folder))) if near else path], **document}
+        reading = {key: str(each) for key, each in vars(found.format).items() if each is not None}
+        document = {"title": document["title"], "cases": [_seen_from(folder, table)], "reading": reading, **document}
     for note in drafted.notes:
         log.warning("%s", note)
     return drafting.as_comments(drafted.notes) + (to_dsl if spelling == "kb" else to_yaml)(document)
 
 
-def convert(kb: Named, to: str | None = None) -> str:
-    """The source as `yaml` or as the DSL, `kb`; by default, as the one that it is not in."""
+def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None) -> str:
+    """The source as `yaml` or as the DSL, `kb`; by default, as the one that it is not in.
+
+    `folder` is where it is to be saved, so that `cases` still leads to the same files.
+    """
     found = manuscript(kb)
+    moved = folder is not None and found.case_files and not os.path.samefile(folder if os.path.isdir(folder) else ".", str(found.folder))
+    document = found.document | ({"cases": [_seen_from(folder, each) for each in found.case_files]} if moved else {})
     if to not in (None, "yaml", "kb"):
         raise ExpertError(f"a source is spelled as `yaml` or `kb`, not `{to}`")
-    return (to_yaml if (to or ("yaml" if found.source.spelling == "kb" else "kb")) == "yaml" else to_dsl)(found.document)
+    return (to_yaml if (to or ("yaml" if found.source.spelling == "kb" else "kb")) == "yaml" else to_dsl)(document)
 
 
 def check(kb: Named, cases: Any = None, *, progress: Progress = quiet) -> "Checkup":

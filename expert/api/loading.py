@@ -42,11 +42,14 @@ class Manuscript:
     def table(self, cases: Any = None) -> "Table":
         """The table given, else the source's own."""
         from ..cases.readers import read
+        from ..cases.table import Format
 
         if cases is None and not self.case_files:
             help = "give a file of cases" + ", or name one under `cases`" * bool(self.folder)
             raise ExpertError(f"{self.source.name} comes with no cases\n  help: {help}")
-        return read(self.case_files if cases is None else cases, expected=self.model.vocabulary)
+        if cases is None:
+            return read(self.case_files, Format(**self.document.get("reading", {})), self.model.vocabulary)
+        return read(cases, expected=self.model.vocabulary)
 
     def cases(self, table: "Table", bad_cells: str = "error", group: str | None = None, time: str | None = None, labelled: bool = True) -> "Cases":
         from ..cases.binding import BadCells, bind

@@ -24,7 +24,7 @@ from ..knowledge.weights import Training
 from ..knowledge.words import count, numeral, quoted
 from ..language.builder import build
 from ..language.source import Document, Source
-from ..language.writers import quote
+from ..language.writers import quote, to_dsl, to_yaml
 from ..learning.features import between
 
 DRAWN = 12_000
@@ -47,6 +47,9 @@ class Extraction:
     rules: list[dict[str, Any]]  # each with its `rule`, `conditions`, `coverage` and `agreement`
     agreement: float  # of the whole list with the network
     measured_on: str
+
+    def text(self, spelling: str = "yaml") -> str:
+        return (to_dsl if spelling == "kb" else to_yaml)(self.document)
 
     def to_dict(self) -> dict[str, Any]:
         conditions = sum(rule["conditions"] for rule in self.rules)

@@ -41,7 +41,7 @@ def as_text(stream: IO[bytes], encoding: str | None = None) -> io.TextIOWrapper:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+def replacing(path: PathLike, private: bool = False) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
@@ -49,7 +49,7 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
             with open(path, "wb") as stream:
                 yield stream
             return
-        with draft.open("xb") as stream:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as stream:
             if target.exists():
                 shutil.copymode(target, draft)
             yield stream
@@ -65,6 +65,6 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
             draft.unlink()
 
 
-def write(path: PathLike, content: str | bytes) -> None:
-    with replacing(path) as stream:
-        stream.write(content.encode() if isinstance(content, str) else content)
+def write(path: PathLike, content: str | bytes, private: bool = False) -> None:
+    with replacing(path, private) as stream:
+        stream.write(content.encode(errors="replace") if isinstance(content, str) else content)

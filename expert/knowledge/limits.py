@@ -9,3 +9,4 @@ NODES = 10_000  # in one layer
 WEIGHTS = 20_000_000  # in one network
 TRAINED_BYTES = 256_000_000  # unpacked
 REQUEST_BYTES = 4_000_000
+REQUEST_CASES = 10_000

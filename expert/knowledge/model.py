@@ -156,6 +156,13 @@ class Model:
         help = suggestion(str(name), self.vocabulary.spellings) or f"the concepts are {listed(self.names)}"
         raise ExpertError(f"there is no concept `{name}`\n  help: {help}")
 
+    def question(self, name: object) -> Concept:
+        """The asked concept that a name means."""
+        if (concept := self.concept(name)).name in self.concluded:
+            help = joined("leave it out", f"the questions are {listed(self.asked)}")
+            raise ExpertError(f"`{concept.name}` is concluded, not asked\n  help: {help}")
+        return concept
+
     def goal(self, name: str | None) -> str:
         """The concluded concept that a name means; with no name, the only goal."""
         if name is None and len(self.goals) == 1:
@@ -171,10 +178,7 @@ class Model:
             raise ExpertError(f"answers are a mapping from concept to value, not {type(answers).__name__}")
         cells = {}
         for name, answer in answers.items():
-            concept = self.concepts.get(name) or self.concept(name)
-            if concept.name in self.concluded:
-                help = joined("leave it out", f"the questions are {listed(self.asked)}")
-                raise ExpertError(f"`{concept.name}` is concluded, not asked\n  help: {help}")
+            concept = self.asked.get(name) or self.question(name)
             if concept.name in cells:
                 raise ExpertError(f"`{concept.name}` is answered twice")
             cells[concept.name] = concept.read(answer)

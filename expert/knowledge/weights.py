@@ -9,6 +9,7 @@ import numpy as np
 
 from .concepts import Array
 from .encodings import Encoding, Head
+from .words import count, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,16 @@ class Account:
     held_out: Mapping[str, float] = field(default_factory=dict)  # by goal: accuracy, or mean absolute error
     settings: str = ""
     theory: tuple[str, ...] = ()  # for each of its rules: kept, weakened or overturned
+    amounts: tuple[str, ...] = ()  # the goals that are numbers
+
+    def __str__(self) -> str:
+        if self.method == "auto":
+            told = f"the own recipe on {count(self.cases, 'case')} ({self.settings})"
+        else:
+            outcome = {True: "converged after", False: "did not converge in", None: "ran"}[self.converged]
+            told = f"{self.method} ({self.settings}) on {count(self.cases, 'case')} {outcome} {count(self.iterations, 'iteration')}, to error {self.curve[-1][1]:.4g}"
+        scores = (f"{goal} off by {score:.4g} on average" if goal in self.amounts else f"{goal} {score:.1%} right" for goal, score in self.held_out.items())
+        return told + f"; held out, {listed(scores)}" * bool(self.held_out)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ BLANKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "unknown", "cannot say"
 _TRUTHS = {"yes": "true", "no": "false"}
 _SIGNS = str.maketrans("−٫", "-.")
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 
 
 def fold(text: str) -> str:
@@ -76,7 +76,7 @@ def count(n: int, noun: str) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """ "did you mean …?" where one of the known words is a near miss, else nothing."""
     folded = {fold(other): other for other in known}
-    near = difflib.get_close_matches(fold(word), folded, n=1, cutoff=0.65)
+    near = difflib.get_close_matches(fold(word[:100]), folded, n=1, cutoff=0.65)
     return f"did you mean `{folded[near[0]]}`?" if near else ""
 
 

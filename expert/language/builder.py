@@ -189,7 +189,7 @@ def _scenario(place: int, keys: Document, model: Model, source: Source) -> Scena
     for part, answers in parts.items():
         for name, answer in keys.get(part, {}).items():
             with source.at("scenarios", place, part, name, KEY):
-                concept = model.concepts[model.goal(name) if part == "expect" else next(iter(model.read({name: None})))]
+                concept = model.concepts[model.goal(name)] if part == "expect" else model.question(name)
                 with source.at("scenarios", place, part, name):
                     nothing = answer in ("null", "~") and not concept.vocabulary.find(answer)
                     answers[concept.name] = None if nothing else concept.answer(concept.read(answer))

@@ -76,6 +76,10 @@ class _Reader:
         value = "true" if node.data in _FLAGS else node.children[0] if len(node.children) == 1 else node
         self.put((*where, str(node.data)), node, value)
 
+    def reading(self, node: Node) -> None:
+        self.put(("reading",), node, {})
+        self.pairs(("reading",), node.children[0])
+
     def begin(self, section: str, name: Node) -> Where:
         self.put(where := (section, _word(name)), name, {})
         return where

@@ -9,7 +9,7 @@ from .builder import build, read
 from .source import KEY, Document, Source, Where
 from .writers import flow, item, spelled
 
-Edits = Mapping[Where, Any]
+Edits = Mapping[Where, Any]  # None takes a key out
 
 
 def edited(document: Document, edits: Edits) -> Document:
@@ -19,6 +19,8 @@ def edited(document: Document, edits: Edits) -> Document:
         for key in where[:-1]:
             part = part.setdefault(key, {})
         part[where[-1]] = value
+        if value is None:
+            del part[where[-1]]
     return document
 
 
@@ -27,7 +29,10 @@ def rewritten(source: Source, edits: Edits) -> str:
     wanted = build(edited(read(Source(text, source.name, source.spelling))[0], edits), Source(""))
     for where, value in edits.items():
         read(current := Source(text, source.name, source.spelling))
-        start, end, new = (_in_dsl if source.spelling == "kb" else _in_yaml)(current, where, spelled(value))
+        if value is None:
+            start, end, new = current.spans[(*where, KEY)][0], current.spans[where][1], ""
+        else:
+            start, end, new = (_in_dsl if source.spelling == "kb" else _in_yaml)(current, where, spelled(value))
         text = text[:start] + new + text[end:]
     if read(Source(text, source.name, source.spelling))[1] != wanted:
         raise ExpertError(f"{source.name} shares these settings through an alias, so it was left as it is\n  help: edit it by hand")

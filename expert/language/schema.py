@@ -194,10 +194,20 @@ Rules: Any = _section(_either(Name, keyed=RuleKeys))
 
 
 @strict
+class ReadingKeys(TypedDict, total=False):
+    sheet: Name
+    encoding: Name
+    separator: Text
+    decimal: Literal["point", "comma"]
+    dates: Literal["dmy", "mdy"]
+
+
+@strict
 class KnowledgeBaseKeys(TypedDict, total=False):
     title: Text
     about: Text
     cases: Names
+    reading: ReadingKeys
     goals: Names
     scales: Scales
     concepts: Required[Concepts]
@@ -218,6 +228,7 @@ def json_schema() -> dict[str, Any]:
 
 
 _KEYS_UNDER = {
+    "reading": ReadingKeys,
     "concepts": ConceptKeys,
     "scales": GradeKeys,
     "networks": NetworkKeys,

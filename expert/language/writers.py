@@ -10,7 +10,7 @@ from .source import Document
 from .syntax import one_line
 
 _WIDTH = 110
-_SETTINGS = ("title", "about", "cases", "goals")
+_SETTINGS = ("title", "about", "cases", "reading", "goals")
 _KEYWORDS = "if|and|or|then|with|by|because|from|to|thresholds|means|also|advice|concept|rule|network|fusion|scenario"
 _PLAIN = re.compile(rf"(?!(?i:{_KEYWORDS})$)[^\s,()\[\]{{}}\"'“”#:;=\\]+")
 _PHRASES = {"label": "means", "question": "ask", "at_least": "at least", "rising": "rising with", "falling": "falling with"}
@@ -213,7 +213,7 @@ def _scenario(keys: Document) -> Iterator[str]:
 
 def to_dsl(document: Document) -> str:
     document = _tidied(document)
-    blocks = [[f"{key} {_items(document[key])}" for key in _SETTINGS if key in document]]
+    blocks = [[f"{key} {(_pairs if key == 'reading' else _items)(document[key])}" for key in _SETTINGS if key in document]]
     writers = {"scales": _scale, "concepts": _concept, "panels": _panel, "networks": _network, "fusions": _fusion}
     for section, writer in {**writers, "rules": _rule}.items():
         blocks.append([line for name, keys in document.get(section, {}).items() for line in writer(name, keys)])

@@ -176,7 +176,8 @@ class Rehearsal(Run):
         super()._run_network(name)
         if network.theory:
             account = replace(account, theory=self._fates(network, weights, rows))
-        self.accounts[name] = replace(account, held_out=self._scores(network, lesson, rows))
+        amounts = tuple(each.name for each in lesson.outputs if each.kind == "number")
+        self.accounts[name] = replace(account, held_out=self._scores(network, lesson, rows), amounts=amounts)
 
     def read(self, name: str) -> dict[str, Reading]:
         return self._held_out(name, self.cells, np.arange(self.n))

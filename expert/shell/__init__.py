@@ -1,0 +1,1 @@
+"""The command line, the REPL, the server and the report: the only code that prints."""

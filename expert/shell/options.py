@@ -1,0 +1,89 @@
+"""Arguments and options that several commands share."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..knowledge.errors import ExpertError
+from . import terminal
+
+if TYPE_CHECKING:
+    from ..api.base import KnowledgeBase
+
+Command = Callable[..., Any]
+_FORMAT = {
+    "sheet": click.option("--sheet", help="A workbook's sheet, by name or number."),
+    "encoding": click.option("--encoding", help="The file's encoding, if it is guessed wrongly."),
+    "separator": click.option("--separator", help="The character between cells, or `tab`."),
+    "decimal": click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
+    "dates": click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),
+}
+
+kb = click.argument("kb")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+seed = click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="The same seed gives the same result.")
+goal = click.option("--goal", help="The goal that is meant, where there are several.")
+partial = click.option("--partial", is_flag=True, help="Take questions that have no column as unknown.")
+bad_cells = click.option("--bad-cells", type=click.Choice(["error", "unknown"]), default="error", help="Stop at bad cells, or count them as unknown.")
+group = click.option("--group", metavar="COLUMN", help="Keep cases that share this on one side.")
+time = click.option("--time", metavar="COLUMN", help="Keep later cases out of training.")
+jobs = click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default, one for each core.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+
+
+def reading(command: Command) -> Command:
+    """Adds the options on how tables are read, and passes them on as one `format`."""
+
+    @functools.wraps(command)
+    def with_format(**given: Any) -> Any:
+        from ..cases.table import Format
+
+        return command(format=Format(**{name: given.pop(name) for name in _FORMAT}), **given)
+
+    return functools.reduce(lambda inner, option: option(inner), reversed(_FORMAT.values()), with_format)  # type: ignore[arg-type]
+
+
+def numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")] if text else []
+    except ValueError:
+        raise click.BadParameter(f"`{text}` is not numbers with commas between them") from None
+
+
+def opened(name: str) -> "KnowledgeBase":
+    from ..api.loading import load
+
+    with terminal.progress() as progress:
+        return load(name, progress)
+
+
+def apart(output: str | None, *inputs: object) -> None:
+    """Refuses to write over a file that is being read."""
+    if output and any(each and os.path.exists(output) and os.path.exists(str(each)) and os.path.samefile(output, str(each)) for each in inputs):
+        raise ExpertError(f"{output} is also read here, and would be lost\n  help: name another file")
+
+
+def write_source(text: str, output: str | None, force: bool) -> None:
+    """A source may hold an author's work, so it is replaced only on request."""
+    from ..cases.files import write
+
+    if output is None:
+        terminal.emit(text)
+    elif os.path.isfile(output) and Path(output).read_bytes() not in (b"", text.encode(errors="replace")) and not force:
+        raise ExpertError(f"{output} already exists\n  help: name another file, or replace it with --force")
+    else:
+        write(output, text)
+        terminal.say(f"Wrote {output}.", err=True)
+
+
+def source_output(command: Command) -> Command:
+    command = click.option("--force", is_flag=True, help="Replace the file if it exists.")(command)
+    return click.option("-o", "--output", metavar="FILE", help="A .yaml or .kb file to write; by default, standard output.")(command)
+
+
+def spelling(output: str | None) -> str | None:
+    return None if output is None else "kb" if output.lower().endswith(".kb") else "yaml"
