@@ -20,7 +20,7 @@ PEERS = {
     "boosting": HistGradientBoostingClassifier,
     "logistic": LogisticRegression,
 }
-SEEDS = range(10, 15)  # the recipe was worked out on other folds than these
+SEEDS = range(20, 25)  # the recipe was worked out on other folds than these
 
 
 def calibration_error(confidence, right):

@@ -15,7 +15,7 @@ from .members import Layers, Setting
 from .syllabus import Exam, Syllabus
 
 CALIBRATED_FROM = 30  # held-out cases
-PARTLY_KNOWN = 0.2  # what the cases with hidden answers count for, beside the whole ones, in weighing the networks
+PARTLY_KNOWN = 0.1  # what the cases with hidden answers count for, beside the whole ones, in weighing the networks
 
 
 class Entry(NamedTuple):
@@ -27,16 +27,15 @@ class Entry(NamedTuple):
 
 def _settings(syllabus: Syllabus, shaped: bool) -> list[Setting]:
     n, network = syllabus.lesson.cases.n, syllabus.lesson.network
-    steps = int(np.clip(0.4 * n, 400, 3000)) if n >= 50 else 300
-    sharp = Setting("sharp", 64, 0.1, 0.15, steps, 0.02, 128 if n > 1000 else 64, heed=0.4, focus=0.7)
-    hardy = Setting("hardy", 48, 0.5, 1.0, int(np.clip(n / 2, 300, 700)), 0.015, 96, focus=0.9)
+    sharp = Setting("sharp", 64, 0.1, 0.15, int(np.clip(0.8 * n, 800, 4000)), 0.02, 128 if n > 1000 else 64, 0.4, 0.7)
+    hardy = Setting("hardy", 48, 0.2, 1.0, 700, 0.015, 96, focus=0.9)
+    firm = Setting("firm", 32, 2.5, 0.3, 500, 0.015, 96, focus=0.97)
     if shaped:
-        firm = replace(hardy, name="firm", decay=3.0, hiding=0.5)
-        small = [replace(each, hidden=8) for each in (sharp, replace(hardy, hiding=0.5), firm)]
-        return [replace(each, steps=max(each.steps, 600)) for each in small]
+        return [replace(each, hidden=8) for each in (sharp, replace(hardy, hiding=0.5), firm)]
     linear = Setting("linear", 0, 3.0, 0.25, 200, 0.05, 128, focus=0.9)
     theory = Setting("theory", 0, 1.0, 0.25, 300, 0.02, 64, focus=0.7, omega=1.5)
-    return [sharp, hardy, linear, *[theory] * bool(network.theory)]
+    settings = [sharp, hardy, firm, linear, *[theory] * bool(network.theory)]
+    return [replace(each, steps=min(each.steps, 300 + 4 * n)) for each in settings]
 
 
 def learn_by_recipe(lesson: Lesson) -> Learned:
