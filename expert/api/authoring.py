@@ -119,7 +119,7 @@ def evaluate(
     by: str | None = None,
     group: str | None = None,
     time: str | None = None,
-    consultations: int = 200,
+    consultations: int = 100,
     bad_cells: str = "error",
     seed: int = 0,
     jobs: int | None = None,

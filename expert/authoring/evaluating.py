@@ -47,7 +47,7 @@ class Evaluation:
 class Examiner:
     model: Model
     seed: int = 0
-    consultations: int = 200
+    consultations: int = 100
     workers: Workers = Workers()  # noqa: RUF009 - it is frozen
 
     def goals(self, cases: Cases) -> list[str]:

@@ -71,8 +71,10 @@ def _tests(concept: Concept, cells: Array, encoding: Encoding) -> Iterator[Test]
             yield Test(concept, "is not" if concept.kind == "word" else "lacks", value, known & ~has, ~known)
     elif len(levels := np.unique(cells[known])) > 1:
         steps = encoding.table[0, (encoding.table[1] == FAR) & (encoding.table[2] == 0)]
-        above = np.searchsorted(levels, [*np.quantile(cells[known], np.linspace(0, 1, 25)), *steps, *levels[: 12 * (len(levels) <= 12)]], "right")
-        for limit in (between(levels[at - 1], levels[at]) for at in np.unique(np.clip(above, 1, len(levels) - 1))):
+        above = np.searchsorted(levels, [*np.quantile(cells[known], np.linspace(0, 1, 25)), *levels[: 12 * (len(levels) <= 12)]], "right")
+        slack = float(np.subtract(*np.quantile(levels, [0.75, 0.25]))) / 30  # room in which to find a round number
+        gaps = [(levels[at - 1], levels[at]) for at in np.unique(np.clip(above, 1, len(levels) - 1))]
+        for limit in sorted({between(low - slack, high + slack) if high - low < slack else between(low, high) for low, high in gaps} | {float(f"{step:.10g}") for step in steps}):
             yield Test(concept, "<=", limit, known & (cells <= limit), ~known)
             yield Test(concept, ">", limit, known & (cells > limit), ~known)
 

@@ -30,15 +30,15 @@ class Bounds:
             if cell != concept.marks.open and (concept.known(cell) or not runner.completes):
                 continue
             # The own recipe reads "cannot say" as every node off. Other weights give a mean over the answers.
-            off = not runner.completes or bool(concept.ask_if or concept.formula)
+            off = np.zeros((int(not runner.completes or bool(concept.ask_if or concept.formula)), len(encoding.nodes)))
             if concept.kind == "word":
-                self.choices.append((nodes, np.vstack([encoding.table, np.zeros((off, len(encoding.nodes)))])))
+                self.choices.append((nodes, np.vstack([encoding.table, off])))
             elif concept.kind == "several":
                 self.high[nodes] = 1
             else:
                 raw = concept.name in runner.model.networks_for  # typed-in weights keep to no range
                 ends = ramp(np.array((not raw and concept.range) or (-1e300, 1e300))[:, None], encoding.table)
-                ends = np.vstack([ends, np.zeros((off, len(encoding.nodes)))])
+                ends = np.vstack([ends, off])
                 self.low[nodes], self.high[nodes] = ends.min(0), ends.max(0)
         self.lines: list[Lines] = []
         for level, layer in enumerate(self.layers[:-1]):
@@ -98,6 +98,8 @@ def holds(ends: LooseEnds, name: str) -> bool:
     """Whether the network that concludes a concept is sure to keep its value, among those not surely vetoed."""
     reading = ends.run.leanings.get(name)
     if not isinstance(reading, Reading) or reading.silent[0] or reading.concept.kind == "number":
+        return False
+    if name in ends.run.engine.graded:
         return False
     runner, concept, head = reading.runner, reading.concept, reading.head
     unsure = [each for each in (*runner.required, *runner.inputs) if ends.cells[each.name][0] == each.marks.open]

@@ -92,10 +92,14 @@ class Consultation:
         content = certainty < 1 and self.prospects.risk < 1 - certainty
         if content and not self.needed:
             return []
-        names = mattering(self.run, self.open, self.goals)
-        if names is None:
-            names = list(self.open if self.prospects.changes.any() else bounded(self.run, self.goals, self.unsaid))
-        return [name for name in names if name in self.needed] or ([] if content else names)
+        return [name for name in self._mattering if name in self.needed] or ([] if content else self._mattering)
+
+    @cached_property
+    def _mattering(self) -> list[str]:
+        """The open questions, less those that can be shown to change nothing."""
+        if (names := mattering(self.run, self.open, self.goals)) is not None:
+            return names
+        return list(self.open if self.prospects.changes.any() else bounded(self.run, self.goals, self.unsaid))
 
     def best(self, names: Sequence[str]) -> tuple[Concept, Concept]:
         """The question to ask, and the one for whose sake it is asked, which differs where a guard comes first."""

@@ -89,20 +89,23 @@ class Explanation:
         """Whether each set of answers gives the verdict by itself, and its support."""
         verdicts = Decisions(run := self._with_only(kept))[self.goal]
         cell, full = self._run.cells[self.goal], self.verdict
-        enough = abs(verdicts.cells - cell) <= (self._concept.tolerance or 0) if self._concept.kind == "number" else verdicts.cells == cell
+        enough = abs(verdicts.cells - cell) <= (self._concept.tolerance or 0) if self._concept.kind == "number" else run.verdicts(self.goal) == self._run.verdicts(self.goal)
         enough &= verdicts.source == full.source
         if full.confidence is not None:
             enough &= verdicts.confidence >= min(0.95, full.confidence - 0.02) + 1e-5
         elif self._concept.values and self.goal in run.leanings:
             # With no confidence to keep, the reason must keep most of the lead, or a lucky average would pass for one.
             enough &= self._support(run) >= min(3.0, self._support(self._run)[0] - 0.5)
-        if self._concept.kind == "several" and full.belief is not None:
-            enough &= np.array([each == full.value for each in verdicts.value])
         return enough, self._support(run)
 
     @cached_property
     def reason(self) -> dict[str, Answer]:
         """A few of the answers, which alone give this verdict, and with a like confidence."""
+        unsure = self.verdict.confidence is None and self._concept.values
+        return self.proof if unsure and self.proof and len(self.proof) <= GREEDY_STEPS else self._sufficient
+
+    @cached_property
+    def _sufficient(self) -> dict[str, Answer]:
         if self.value is None or not self._names:
             return {}
         kept, each = np.zeros(len(self._names), bool), np.eye(len(self._names), dtype=bool)
@@ -134,13 +137,13 @@ class Explanation:
             nonlocal trials
             trials -= 1
             run = self._with_only(kept[None])
-            return bool((run.cells[self.goal] == self._run.cells[self.goal])[0]) and guaranteed(run, [self.goal])
+            return bool((run.verdicts(self.goal) == self._run.verdicts(self.goal))[0]) and guaranteed(run, [self.goal])
 
         kept = np.ones(len(self._names), bool)
         if self.value is None or not proves(kept):
             return None
         # Answers are dropped in runs, the lightest first. A run that cannot go is halved.
-        in_reason = [name in self.reason for name in self._names]
+        in_reason = [name in self._sufficient for name in self._names]
         waiting = [each for each in np.array_split(np.lexsort((self._weights, in_reason)), 4) if len(each)]
         while waiting and trials > 0:
             fewer = kept.copy()

@@ -50,7 +50,7 @@ def mattering(run: Run, open: Sequence[str], goals: Sequence[str]) -> list[str] 
     later = run.varied({name: cells[picks] for name, cells, picks in zip(open, answers, every_combination(sizes))}, math.prod(sizes))
     if not changes(run, later, goals, later.n, weighed=False).any():
         return []
-    verdicts = [np.unique(later.cells[goal], return_inverse=True)[1].reshape(sizes, order="F") for goal in goals]
+    verdicts = [np.unique(later.verdicts(goal), return_inverse=True)[1].reshape(sizes, order="F") for goal in goals]
     return [name for axis, name in enumerate(open) if any(np.diff(each, axis=axis).any() for each in verdicts)]
 
 

@@ -46,8 +46,10 @@ def changes(now: Run, later: Run, goals: Sequence[str], each: int, weighed: bool
         cost = (concept.known(before) != concept.known(after)) * 1.0
         if concept.kind == "number":
             cost[both] = abs(before[both] - after[both]) > tolerance(now.engine, concept) + 1e-12 * abs(before[both])
+        elif concept.mistakes and weighed:
+            cost[both] = concept.costs[before[both], after[both]]
         else:
-            cost[both] = concept.costs[before[both], after[both]] if concept.mistakes and weighed else before[both] != after[both]
+            cost[both] = (np.repeat(now.verdicts(concept.name), each) != later.verdicts(concept.name))[both]
         costs = np.maximum(costs, cost)
     return costs
 
@@ -161,7 +163,7 @@ class Prospects:
         order = np.argsort(-sampled, kind="stable")
         best = order[: max(2, np.searchsorted(np.cumsum([len(self.sampler.answers[names[at]]) for at in order]), LOOKED_AHEAD))]
         if goals := [goal for goal in self.goals if goal in self.run.leanings and self.run.leanings[goal].calibrated]:
-            sampled *= SAMPLED
+            sampled /= 2
             sampled[best] += self._looking_ahead([names[at] for at in best], goals)
         return sampled
 
@@ -181,9 +183,6 @@ class Prospects:
             mean = np.add.reduceat(likely * chances, ends[:-1])
             told += _entropy(mean).sum(1) - np.add.reduceat(likely * _entropy(chances), ends[:-1]).sum(1)
         return told
-
-
-SAMPLED = 0.5
 
 
 def _entropy(chances: Array) -> Array:

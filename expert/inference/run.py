@@ -9,7 +9,7 @@ import numpy as np
 
 from ..knowledge.concepts import UNKNOWN, Array, Cell, Columns, Concept
 from ..knowledge.model import Step
-from .distinct import distinct, groups, places
+from .distinct import distinct, for_each, groups, places
 from .engine import Engine
 from .leaning import Leaning
 from .logic import Compiler, chances_of
@@ -154,6 +154,22 @@ class Run:
         leaning = self.leanings[name]
         held = leaning.belief if isinstance(leaning, Weighing) and not leaning.readings else leaning.chances
         return None if held is None else self.overruled(name, held)
+
+    def ranked(self, name: str) -> Array | None:
+        """Where rules with strengths conclude several values: each case's values, the best supported first."""
+        concept, weighing = self.model.concepts[name], self.leanings.get(name)
+        if concept.kind != "several" or not isinstance(weighing, Weighing) or not weighing.supports:
+            return None
+
+        def in_order(cell: int, *order: int) -> tuple[str, ...] | None:
+            return tuple(concept.names[value] for value in order if cell >> value & 1) if cell >= 0 else None
+
+        return for_each(in_order, self.cells[name], *np.argsort(-self.overruled(name, weighing.belief).round(12), 1, kind="stable").T)
+
+    def verdicts(self, name: str) -> Array:
+        """A column that differs between two cases just where their verdicts do."""
+        ranked = self.ranked(name)
+        return self.cells[name] if ranked is None else np.array(list(map(str, ranked)))
 
     def ruled(self, name: str) -> Array:
         """The cases in which a concept owes its value to no network and no evidence."""

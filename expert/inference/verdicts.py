@@ -51,14 +51,8 @@ class Verdicts:
 
     @cached_property
     def value(self) -> Array:
-        if self._concept.kind != "several" or self.belief is None:
-            return self._concept.answers(self.cells)
-        ranking = np.argsort(-self.belief.round(12), 1, kind="stable")
-
-        def ranked(cell: int, *order: int) -> Answer:
-            return tuple(self.values[value] for value in order if cell >> value & 1) if cell >= 0 else None
-
-        return for_each(ranked, self.cells, *ranking.T)
+        ranked = self._run.ranked(self.concept)
+        return self._concept.answers(self.cells) if ranked is None else ranked
 
     @cached_property
     def probabilities(self) -> Array | None:

@@ -106,7 +106,8 @@ class Weighing(Leaning):
         if self.trust.calibration is None:
             return self.outputs
         activation = ACTIVATIONS["softmax" if self.concept.kind == "word" else "sigmoid"]
-        return activation.apply(self.sums * self.trust.calibration.at(self.share_known))
+        doubt = self.trust.by_conflict.at(self.conflict) if self.trust.by_conflict else 1
+        return activation.apply(self.sums * self.trust.calibration.at(self.share_known) * doubt)
 
     @cached_property
     def scores(self) -> Array:

@@ -68,6 +68,7 @@ class Trust:
 
     credibility: Mapping[str, float]  # by network
     calibration: Calibration | None = None
+    by_conflict: Calibration | None = None  # a further factor, by the conflict in place of the share known
     usual_conflict: float = 0.5  # more than this gets a notice
 
 

@@ -113,7 +113,7 @@ def _panel(name: str, keys: Document, concepts: dict[str, Concept], names: Model
     panel = Panel(name, experts, weights)
     for score in weights if len(source.faults) == before else ():
         with source.at(*where, score, KEY):
-            concepts[score] = replace(concepts[score], formula=panel.formula(score, concepts), formula_text=f"as panel {name} weighs it")
+            concepts[score] = replace(concepts[score], formula=panel.formula(score, concepts), formula_text=f"the weights of panel {name}")
     return panel
 
 

@@ -240,7 +240,9 @@ class Resolver:
                 raise self.fault(node, "this concludes no value", f"write `{self.word(subject)} is …`")
             return Conclusion(self.word(subject))
         verb, value = [word.lower() for word in rest[0].children], rest[1]
-        concept, veto = self.concept(subject), verb[-1] in ("not", "lacks")
+        if verb[0][0] in "<>≤≥":
+            raise self.fault(rest[0], "a rule concludes one value, not a range", "write `is`")
+        concept, veto = self.concept(subject), verb[-1] in ("not", "lacks", "!=", "≠")
         strength = self.number(rest[2]) if rest[2:] else None
         self.check_verb(subject, concept, verb[0])
         if strength is not None and not 0 < strength <= 1:

@@ -226,14 +226,15 @@ class Rehearsal(Run):
     def _trust(self, concept: Concept, truth: Array) -> Trust:
         networks = self.model.networks_for[concept.name]
         some = self.random.permutation(np.concatenate([test for _, test in self.folds] or [np.empty(0, int)]))[:3000]
-        rows, whole = np.r_[some, some], np.arange(2 * len(some)) < len(some)
-        hidden = self.random.random(len(rows)) * ~whole
-        columns = {
-            name: np.where(self.random.random(len(rows)) < hidden, self.model.concepts[name].marks.unknown, self.cells[name][rows])
-            for name in dict.fromkeys(name for network in networks for name in network.inputs)
-        }
-        readings = [self._held_out(network.name, columns, rows)[concept.name] for network in networks]
-        return learn_trust(self.model.fusions[concept.name], concept, readings, truth[rows], whole)
+        rows, (whole, hiding, mixed) = np.tile(some, 3), np.repeat(np.eye(3, dtype=bool), len(some), 1)
+        hidden, false = self.random.random(len(rows)) * hiding, self.random.integers(len(networks), size=len(rows))
+        readings = []
+        for place, network in enumerate(networks):
+            own = np.where(mixed & (false == place), self.random.permutation(rows), rows)
+            blanks = {name: self.model.concepts[name].marks.unknown for name in network.inputs}
+            columns = {name: np.where(self.random.random(len(rows)) < hidden, blank, self.cells[name][own]) for name, blank in blanks.items()}
+            readings.append(self._held_out(network.name, columns, own)[concept.name])
+        return learn_trust(self.model.fusions[concept.name], concept, readings, truth[rows], whole, mixed)
 
 
 def _steps(weights: Mapping[str, Weights]) -> dict[str, list[float]]:

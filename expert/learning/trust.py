@@ -14,12 +14,16 @@ from . import blending
 from .recipe import CALIBRATED_FROM
 
 CREDIBILITIES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
+MIXED = 0.05  # what a case with a false group counts for; enough to calibrate conflicts that real cases never show
 
 
-def learn_trust(fusion: Fusion, concept: Concept, readings: Sequence[Reading], truth: Array, whole: Array) -> Trust:
-    """The readings are of held-out cases. Those not marked `whole` have answers hidden."""
+def learn_trust(fusion: Fusion, concept: Concept, readings: Sequence[Reading], truth: Array, whole: Array, mixed: Array) -> Trust:
+    """The readings are of held-out cases. In the `mixed` ones, one group has another case's answers.
+
+    The rest, unless `whole`, have answers hidden.
+    """
     activation = "softmax" if concept.kind == "word" else "sigmoid"
-    targets, weights = concept.bits(truth) * 1.0, concept.known(truth) * 1.0
+    targets, weights = concept.bits(truth) * 1.0, concept.known(truth) * np.where(mixed, MIXED, 1)
     trust = Trust({name: 0.85 if given is None else given for name, given in fusion.credibility.items()})
 
     def weighed(trust: Trust) -> Weighing:
@@ -35,5 +39,7 @@ def learn_trust(fusion: Fusion, concept: Concept, readings: Sequence[Reading], t
     for name in (name for name, given in fusion.credibility.items() if given is None):
         trust = min((Trust({**trust.credibility, name: each}) for each in CREDIBILITIES), key=loss)
     weighing = weighed(trust)
-    calibration = blending.calibration(activation, weighing.sums, targets, weights * ~weighing.silent, weighing.share_known, 5)
-    return replace(trust, calibration=calibration, usual_conflict=float(np.quantile(weighing.conflict[whole], 0.9)))
+    weights *= ~weighing.silent
+    calibration = blending.calibration(activation, weighing.sums, targets, weights * ~mixed, weighing.share_known, 5)
+    by_conflict = blending.calibration(activation, weighing.sums * calibration.at(weighing.share_known), targets, weights, weighing.conflict, 5)
+    return replace(trust, calibration=calibration, by_conflict=by_conflict, usual_conflict=float(np.quantile(weighing.conflict[whole], 0.9)))

@@ -43,6 +43,14 @@ def answer(concept: Concept, text: str) -> Answer:
     return concept.answer(concept.read([_value(concept, part.strip()) for part in parts if part.strip()]))
 
 
+def fits(concept: Concept, text: str) -> bool:
+    try:
+        answer(concept, text)
+    except ExpertError:
+        return False
+    return True
+
+
 def fact(model: Model, text: str, concluded: bool = False) -> tuple[Concept, str]:
     """The concept and the rest of `name=value`, where either may hold `=` itself."""
     cuts = [found.start() for found in re.finditer("[=＝]", text)]

@@ -102,7 +102,7 @@ def _examining(command: options.Command) -> options.Command:
     test = click.option("--test", metavar="FILE", help="Measure on these cases, in place of cross-validation.")
     folds = click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
     by = click.option("--by", metavar="COLUMN", help="Also measure each subgroup.")
-    replays = click.option("--consultations", type=click.IntRange(0), default=200, show_default=True, help="How many cases to replay as consultations.")
+    replays = click.option("--consultations", type=click.IntRange(0), default=100, show_default=True, help="How many cases to replay as consultations.")
     shared = (options.group, options.time, options.bad_cells, options.seed, options.jobs, options.scheduler, options.reading)
     for option in reversed((options.kb, optional_cases, test, folds, by, replays, *shared)):
         command = option(command)

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import printable
-from . import telling, terminal
+from . import answering, telling, terminal
 from .commands import completions
-from .session import Session
+from .session import Session, Surplus
 from .terminal import say
 
 
@@ -83,6 +83,7 @@ def converse(session: Session) -> None:
 
 def follow(session: Session) -> None:
     """Reads a pipe a line at a time. A bad line is an error, and the verdict is given once, when the input ends."""
+    surplus = 0
     for number, line in enumerate(sys.stdin, 1):
         if session.question:
             session.show()
@@ -91,8 +92,12 @@ def follow(session: Session) -> None:
         try:
             session.hear(line)
         except ExpertError as error:
-            raise ExpertError(f"line {number}: {error}") from None
-        if session.over:
+            # A script cannot know how few questions will be asked, so answers that are left over are no fault.
+            if not isinstance(error, Surplus) or not any(answering.fits(each, line) for each in session.model.asked.values()):
+                raise ExpertError(f"line {number}: {error}") from None
+            say(f"note: line {number} was not needed: no question is open", err=True)
+            surplus += 1
+        if session.over or surplus > len(session.model.asked):
             break
     if session.question:
         session.show()

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from .teaching import Classbook
 
 
+class Surplus(ExpertError):
+    """An answer that comes when no question is open."""
+
+
 class Session:
     def __init__(self, opener: Callable[[], KnowledgeBase], name: str, certainty: float = 0.99, goal: str | None = None) -> None:
         self.opener, self.name, self.certainty, self.goal = opener, name, certainty, goal
@@ -84,7 +88,7 @@ class Session:
         elif question:
             self.become(self.answers | {question.name: answering.answer(question, line)})
         else:
-            raise ExpertError(f"no question is open, so `{line}` answers nothing\n  help: write name=value, or :help for the commands")
+            raise Surplus(f"no question is open, so `{line}` answers nothing\n  help: write name=value, or :help for the commands")
 
     def show(self) -> None:
         """The question, or else the verdict, unless it has been shown."""

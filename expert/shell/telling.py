@@ -99,7 +99,7 @@ def explanation(model: Model, why: "Explanation") -> list[str]:
 
 
 def details(model: Model, why: "Explanation") -> Iterator[str]:
-    yield from chain(model, why)
+    yield from dict.fromkeys(chain(model, why))
     if why.supporting and why.supporting != why.reason:
         yield f"For it: {facts(model, why.supporting)}."
     if why.opposing:

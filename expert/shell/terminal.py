@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import shutil
 import sys
 import time
@@ -13,6 +14,9 @@ from typing import IO, Any
 import click
 
 from ..knowledge.words import printable
+
+
+_FIGURE = re.compile(r"([-+\d.,%e()–·]| to | \()*")
 
 
 def coloured(stream: IO[str]) -> bool:
@@ -63,7 +67,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns that hold numbers are set to the right. A table too wide for the terminal is cut into several."""
     cells = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
     widths = [max(map(width, column)) for column in zip(*cells)]
-    numeric = [all(cell[:1] in "0123456789+-–·" for cell in column[1:]) and place > 0 for place, column in enumerate(zip(*cells))]
+    numeric = [all(_FIGURE.fullmatch(cell) for cell in column[1:]) and place > 0 for place, column in enumerate(zip(*cells))]
     parts: list[list[int]] = [[0]]
     for place in range(1, len(widths)):
         if len(parts[-1]) > 1 and sum(widths[at] + 2 for at in (*parts[-1], place)) + 2 > min(columns(), 200):

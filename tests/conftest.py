@@ -1,0 +1,35 @@
+import functools
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import expert
+from expert.shell.cli import main
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public tables, theories and sample files."""
+    if not os.environ.get("EXPERT_DATA"):
+        pytest.skip("EXPERT_DATA is not set")
+    return Path(os.environ["EXPERT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return functools.cache(expert.load)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs the command in an empty folder, and checks its exit code."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, input=None, code=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run
