@@ -6,7 +6,7 @@ import warnings
 from multiprocessing import Pool
 
 import numpy as np
-from common import TABLES, folds, geometric_mean, header, pipeline, row, table, unseen_tables
+from common import TABLES, calibration_error, folds, geometric_mean, header, pipeline, row, table, unseen_tables
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
@@ -21,11 +21,6 @@ PEERS = {
     "logistic": LogisticRegression,
 }
 SEEDS = range(20, 25)  # the recipe was worked out on other folds than these
-
-
-def calibration_error(confidence, right):
-    bins = np.minimum((confidence * 10).astype(int), 9)
-    return abs(np.bincount(bins, confidence - right)).sum() / len(right)
 
 
 def measure(job):

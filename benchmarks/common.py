@@ -3,17 +3,21 @@
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 from sklearn import datasets
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+import expert
 
 TABLES = (
     "soybean dermatology car nursery mushroom heart_cleveland hypothyroid credit_g promoters splice ai4i2020 adult"
@@ -78,3 +82,38 @@ def header(*cells: str) -> None:
 def unseen_tables() -> dict[str, pd.DataFrame]:
     """Tables that played no part in working out the recipe. They come with scikit-learn."""
     return {name: getattr(datasets, f"load_{name}")(as_frame=True).frame for name in ("iris", "wine", "breast_cancer", "digits")}
+
+
+def source_for(frame: pd.DataFrame, **network: object) -> str:
+    """The drafted source, with these keys on its network."""
+    document = yaml.safe_load(expert.draft(frame, frame.columns[-1]))
+    document["networks"]["main"] |= network
+    return yaml.safe_dump(document, sort_keys=False)
+
+
+def records(frame: pd.DataFrame) -> list[dict]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def made_up(concepts: int, cases: int, seed: int = 0) -> pd.DataFrame:
+    """Eight classes, each with its own leaning on every three-valued concept."""
+    random = np.random.default_rng(seed)
+    classes = random.integers(8, size=cases)
+    leanings = random.dirichlet([3, 3, 3], (concepts, 8)).cumsum(-1)
+    picks = (random.random((concepts, cases, 1)) > leanings[:, classes, :2]).sum(-1)
+    words = np.array(["low", "middle", "high"])[picks]
+    return pd.DataFrame({**{f"c{place}": column for place, column in enumerate(words)}, "goal": [f"k{each}" for each in classes]})
+
+
+def run_parts(parts: dict[str, Callable[[], None]]) -> None:
+    """Runs the parts that the command line names, or all."""
+    warnings.simplefilter("ignore")
+    for name in sys.argv[1:] or parts:
+        print(f"\n## {name}")
+        parts[name]()
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+    """Over ten even bins."""
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    return abs(np.bincount(bins, confidence - right)).sum() / len(right)

@@ -27,7 +27,7 @@ class Bounds:
         self.choices: list[tuple[slice, Array]] = []  # each open word's nodes, and their rows
         for concept, encoding, nodes in zip(runner.inputs, encoder.encodings, encoder.slices):
             cell = cells[concept.name][0]
-            if cell != concept.marks.open and (concept.known(cell) or not runner.completes):
+            if cell != concept.marks.open and (concept.known(cell) or not runner.completes or encoding.blank is not None):
                 continue
             # The own recipe reads "cannot say" as every node off. Other weights give a mean over the answers.
             off = np.zeros((int(not runner.completes or bool(concept.ask_if or concept.formula)), len(encoding.nodes)))

@@ -33,6 +33,11 @@ def possible(concept: Concept, tally: Tally | None) -> tuple[Array, Array]:
     return cells.astype(concept.dtype), np.ones(len(cells)) / max(len(cells), 1)
 
 
+def gaps_in(concept: Concept, cells: Array) -> Array:
+    """With a node a value, a concept that does not apply has all of them off. One node has no such state."""
+    return ~concept.known(cells) if concept.kind == "number" or concept.scale else concept.unknown(cells)
+
+
 def every_combination(sizes: Sequence[int]) -> list[Array]:
     """For each of several choices, its index in every combination of them."""
     total, strides = math.prod(sizes), np.cumprod([1, *sizes[:-1]])

@@ -16,7 +16,7 @@ from .verdicts import Decision, plain
 
 MOST_CHANGES = 6
 SHOWN = 3
-TRIALS = 200_000  # cells in the cases that one round tries
+TRIALS = 100_000  # cells in the cases that one round tries
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Search:
     def __init__(self, run: Run, goal: str, names: Sequence[str], wanted: int | None = None) -> None:
         self.run, self.goal, self.wanted, self.concepts = run, goal, wanted, run.model.concepts
         self.moves = [move for name in names for move in self._moves(self.concepts[name]) if self.concepts[name].change != "never"]
-        self.room = int(np.clip(TRIALS // max(len(run.given), 1), 300, 3000))
+        self.room = int(np.clip(TRIALS // max(len(run.given), 1), 200, 3000))
 
     def _moves(self, concept: Concept) -> list[Move]:
         now = self.run.cells[concept.name].tolist()[0]

@@ -12,7 +12,7 @@ from ..knowledge.concepts import Array
 
 def distinct(*columns: Array) -> tuple[list[tuple[Any, ...]], Array]:
     """The distinct rows of these columns, and which of them each case has."""
-    if all((column == column[:1]).all() for column in columns):
+    if len(columns[0]) < 2 or all((column == column[:1]).all() for column in columns):
         return list(zip(*(column[:1].tolist() for column in columns))), np.zeros(len(columns[0]), np.intp)
     index: dict[tuple[Any, ...], int] = defaultdict(count().__next__)
     rows = zip(*(column.tolist() for column in columns))

@@ -27,9 +27,8 @@ def chance_of_value(concept: Concept, cells: Array, chances: Array) -> Array:
 def chances(run: Run, goal: str) -> Array:
     """Each doubtful conclusion is varied by itself, and what it takes from the verdict goes to the other values."""
     concept, own = run.model.concepts[goal], own_chances(run, goal)
-    had, upstream = concept.bits(run.cells[goal]), run.model.upstream([Step(goal)])
-    result = own
-    for name in (name for name in run.leanings if name != goal and Step(name) in upstream):
+    had, result = concept.bits(run.cells[goal]), own
+    for name in (name for name in run.leanings if name != goal and Step(name) in run.model.upstream([Step(goal)])):
         for variants in _variants(run, name, goal):
             shift = np.zeros_like(own)
             for cells, weight in variants:

@@ -18,13 +18,16 @@ def forward(layers: Sequence[Layer], inputs: Array, outputs: list[Array] | None 
     """
     outputs = [] if outputs is None else outputs
     outputs.append(inputs)
+    times = np.ndarray.dot if inputs.ndim == 1 else np.matmul  # the same product; `dot` starts sooner
+    last = layers[-1]
     for layer in layers:
-        sums = outputs[layer.reads[0]] @ layer.matrices[0]
-        for lower, matrix in layer.skips:
-            sums += outputs[lower] @ matrix
-        sums -= layer.thresholds
-        if layer is not layers[-1]:
-            outputs.append(ACTIVATIONS[layer.activation].apply(sums))
+        first, matrix, others, thresholds, activation = layer.parts
+        sums = times(outputs[first], matrix)
+        for lower, matrix in others:
+            sums += times(outputs[lower], matrix)
+        sums -= thresholds
+        if layer is not last:
+            outputs.append(activation(sums))
     return sums
 
 
@@ -61,7 +64,7 @@ class Encoder:
         self._ramp_of = np.repeat(np.arange(len(numbers)), [len(encodings[place].nodes) for place in numbers])
         # Words: (nodes, values and marks).
         self._tables = {
-            each.concept: np.hstack([each.table.T, np.zeros((len(each.nodes), 3))]).astype(dtype, order="C")
+            each.concept: np.hstack([each.table.T, np.outer(np.zeros(len(each.nodes)) if each.blank is None else each.blank, [0, 0, 1])]).astype(dtype, order="C")
             for each, concept in zip(encodings, self.concepts)
             if concept.kind == "word"
         }

@@ -1,11 +1,14 @@
 """What a person should know beside a verdict: an unfamiliar case, conflicting evidence, an ignored answer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 
 from ..knowledge.concepts import Array, Concept
-from ..knowledge.model import Step
+from ..knowledge.model import Model, Step
+from ..knowledge.weights import Tally, Training
 from ..knowledge.words import listed, numeral
 from .distinct import for_each, packed, places
 from .run import Run
@@ -14,55 +17,64 @@ from .weighing import Weighing
 Notice = tuple[Array, str]  # the cases that get it, and its text
 
 
-def notices(run: Run, goal: str) -> Array:
-    upstream = run.model.upstream([Step(goal)])
-    networks = [Step(name, True) for name in run.readings if Step(name, True) in upstream]
-    learned = run.model.upstream(step for step in networks if run.model.networks[step.name].learn)
-    found = [*_strangers(run, learned)]
-    for name, concept in run.model.concepts.items():
-        if Step(name) in upstream:
-            found += [*_ignored(run, concept), *_withheld(run, concept), *_conflicts(run, concept)]
-        if Step(name) in learned and name not in run.model.networks_for:
-            found += _unfamiliar(run, concept)
-    found = [(cases, text) for cases, text in found if cases.any()]
-    flags = packed([cases for cases, _ in found], run.n)
-    return for_each(lambda bits: tuple(found[place][1] for place in places(bits)), flags)
+class Lookout:
+    """The checks for one goal, chosen once."""
+
+    def __init__(self, model: Model, training: Training, goal: str) -> None:
+        upstream = model.upstream([Step(goal)])
+        learned = model.upstream(step for step in upstream if step.is_network and model.networks[step.name].learn)
+        self.concepts, self.checks = model.concepts, list[Callable[[Run], Iterator[Notice]]]()
+        self.strangers = [each for each in training.strangers if {Step(each.concept), Step(each.other)} <= learned]
+        self.paired = list(dict.fromkeys(name for each in self.strangers for name in (each.concept, each.other)))
+        pairs = [(self.paired.index(a), b, self.paired.index(c), d) for a, b, c, d in map(astuple, self.strangers)]
+        self.pairs = np.array(pairs, np.int16).T
+        for name, concept in ((name, each) for name, each in model.concepts.items() if Step(name) in upstream):
+            tally = training.tallies.get(name) if Step(name) in learned and name not in model.networks_for else None
+            wanted = {_ignored: concept.ask_if, _withheld: concept.required, _conflicts: name in model.concluded}
+            self.checks += [partial(check, concept) for check, applies in wanted.items() if applies]
+            if tally and (tally.span or (concept.kind == "word" and not tally.counts.all())):
+                self.checks.append(partial(_unfamiliar, concept, tally))
+
+    def notices(self, run: Run) -> Array:
+        found = [(cases, text) for check in (self._strangers, *self.checks) for cases, text in check(run) if cases.any()]
+        flags = packed([cases for cases, _ in found], run.n)
+        return for_each(lambda bits: tuple(found[place][1] for place in places(bits)), flags)
+
+    def _strangers(self, run: Run) -> Iterator[Notice]:
+        if not self.strangers:
+            return
+        cells, (these, values, those, others) = np.array([run.cells[name] for name in self.paired]), self.pairs
+        met = (cells[these] == values[:, None]) & (cells[those] == others[:, None])
+        told = np.zeros(run.n, bool)  # one such pair is enough to show
+        for place in np.flatnonzero(met.any(1)):
+            pair = self.strangers[place]
+            this, that = self.concepts[pair.concept], self.concepts[pair.other]
+            both = f"`{this.name}` = {this.names[pair.value]} with `{that.name}` = {that.names[pair.other_value]}"
+            yield met[place] & ~told, f"this case is unfamiliar: no past case had {both}"
+            told |= met[place]
 
 
-def _ignored(run: Run, concept: Concept) -> Iterator[Notice]:
-    if concept.ask_if and concept.name in run.given:
+def _ignored(concept: Concept, run: Run) -> Iterator[Notice]:
+    if concept.name in run.given:
         left_over = concept.known(run.given[concept.name]) & (run.cells[concept.name] == concept.marks.inapplicable)
         yield left_over, f"`{concept.name}` does not apply to this case, so its answer was ignored"
 
 
-def _withheld(run: Run, concept: Concept) -> Iterator[Notice]:
-    if concept.required:
-        yield concept.unknown(run.cells[concept.name]), f"`{concept.name}` is required: no network concludes without it"
+def _withheld(concept: Concept, run: Run) -> Iterator[Notice]:
+    yield concept.unknown(run.cells[concept.name]), f"`{concept.name}` is required: no network concludes without it"
 
 
-def _unfamiliar(run: Run, concept: Concept) -> Iterator[Notice]:
-    tally, cells = run.engine.training.tallies.get(concept.name), run.cells[concept.name]
-    if tally and tally.span:
+def _unfamiliar(concept: Concept, tally: Tally, run: Run) -> Iterator[Notice]:
+    cells = run.cells[concept.name]
+    if tally.span:
         low, high = tally.span
         outside = concept.known(cells) & ((cells < low) | (cells > high))
         yield outside, f"`{concept.name}` is outside the {numeral(low)} to {numeral(high)} that the cases covered"
-    elif tally and concept.kind == "word":
-        for value in tally.cells[(tally.counts == 0) & (tally.cells >= 0)]:
-            yield cells == value, f"no past case had `{concept.name}` = {concept.names[value]}"
+    for value in tally.cells[tally.counts == 0]:
+        yield cells == value, f"no past case had `{concept.name}` = {concept.names[value]}"
 
 
-def _strangers(run: Run, learned: set[Step]) -> Iterator[Notice]:
-    pairs = [each for each in run.engine.training.strangers if {Step(each.concept), Step(each.other)} <= learned]
-    told = np.zeros(run.n, bool)  # one such pair is enough to show
-    for pair in pairs:
-        cases = (run.cells[pair.concept] == pair.value) & (run.cells[pair.other] == pair.other_value) & ~told
-        told |= cases
-        this, that = run.model.concepts[pair.concept], run.model.concepts[pair.other]
-        both = f"`{this.name}` = {this.names[pair.value]} with `{that.name}` = {that.names[pair.other_value]}"
-        yield cases, f"this case is unfamiliar: no past case had {both}"
-
-
-def _conflicts(run: Run, concept: Concept) -> Iterator[Notice]:
+def _conflicts(concept: Concept, run: Run) -> Iterator[Notice]:
     weighing = run.leanings.get(concept.name)
     if not isinstance(weighing, Weighing):
         return

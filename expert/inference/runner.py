@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..knowledge.encodings import Head
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
 from ..knowledge.weights import Layer, Tally, Weights
-from .completions import complete, possible
+from .completions import complete, gaps_in, possible
 from .distinct import distinct, groups, packed, places
 from .forward import Encoder, activate, forward
 from .leaning import Leaning
@@ -31,7 +32,8 @@ class Runner:
         self.completes = weights.unknowns == "completed"
         self.possible = [possible(each, tallies.get(each.name)) for each in self.inputs] if self.completes else []
         self._completions = lru_cache(256)(self._complete)
-        self._needed = [*self.required, *(self.inputs if self.completes else ())]
+        self._completed = [self.completes and each.blank is None for each in weights.encodings]
+        self._needed = [*self.required, *compress(self.inputs, self._completed)]
         self._words = [each.name for each in self._needed if each.kind != "number"]
         self._numbers = [each.name for each in self._needed if each.kind == "number"]
         self._heads = [(head, head.nodes if weights.heads[1:] else None, self._plain(head)) for head in weights.heads]
@@ -76,16 +78,12 @@ class Runner:
         silent = np.zeros(n, bool)
         for concept in self.required:
             silent |= concept.unknown(columns[concept.name])
-        judged = self._judge(columns, n, silent) if self.completes else None
+        judged = self._judge(columns, n, silent) if any(self._completed) else None
         return {head.concept: Reading(self, head, columns, sums, silent, judged) for head in self.weights.heads}
 
     def _judge(self, columns: Columns, n: int, silent: Array) -> tuple[Array, Array] | None:
         """The cases with unknown inputs, and their mean outputs over their completions."""
-        # With a node a value, a concept that does not apply has all of them off. One node has no such state.
-        gaps = [
-            ~each.known(columns[each.name]) if each.kind == "number" or each.scale else each.unknown(columns[each.name])
-            for each in self.inputs
-        ]
+        gaps = [gaps_in(each, columns[each.name]) & completed for each, completed in zip(self.inputs, self._completed)]
         rows = np.flatnonzero(np.logical_or.reduce(gaps))
         if not len(rows):
             return None
@@ -104,7 +102,7 @@ class Runner:
     def _complete(self, pattern: int) -> tuple[Array, Array]:
         unknown = list(places(pattern))
         picks, weights = complete([self.possible[place][1] for place in unknown])
-        columns = {each.name: each.blank(len(weights)) for each in self.inputs}
+        columns = {each.name: np.full(len(weights), each.marks.open, each.dtype) for each in self.inputs}
         columns |= {self.inputs[place].name: self.possible[place][0][pick] for place, pick in zip(unknown, picks)}
         return np.ascontiguousarray(self.encoder.many(columns)), weights
 
@@ -129,7 +127,8 @@ class Reading(Leaning):
 
     @cached_property
     def share_known(self) -> Array:
-        return np.mean([each.known(cells) for each, cells in zip(self.runner.inputs, self._inputs)], axis=0)
+        known = np.array([each.known(cells) for each, cells in zip(self.runner.inputs, self._inputs)])
+        return known.sum(0, np.int32) / len(known)
 
     def _with_judged(self, array: Array) -> Array:
         if self._judged:

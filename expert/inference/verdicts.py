@@ -14,7 +14,7 @@ from . import doubt
 from .distinct import for_each, objects, places
 from .engine import Engine
 from .loose_ends import LooseEnds
-from .notices import notices
+from .notices import Lookout
 from .run import Run
 from .weighing import Weighing
 
@@ -111,7 +111,10 @@ class Verdicts:
 
     @cached_property
     def notices(self) -> Array:
-        return notices(self._run, self.concept)
+        engine = self._run.engine
+        if self.concept not in engine.lookouts:
+            engine.lookouts[self.concept] = Lookout(engine.model, engine.training, self.concept)
+        return engine.lookouts[self.concept].notices(self._run)
 
     @cached_property
     def advice(self) -> Array:

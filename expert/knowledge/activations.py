@@ -25,8 +25,17 @@ def sigmoid(sums: Array) -> Array:
 
 
 def softmax(sums: Array) -> Array:
-    raised = np.exp(np.maximum(sums - sums.max(-1, keepdims=True), -60))  # never so small as to slow the processor
-    return raised / raised.sum(-1, keepdims=True)
+    raised = sums.T.copy()  # numpy reduces over the first axis many times as fast as over a short last one
+    raised -= raised.max(0)
+    np.exp(np.maximum(raised, -60, out=raised), out=raised)  # never so small as to slow the processor
+    raised /= raised.sum(0)
+    return raised.T
+
+
+def _relu_back(out: Array, error: Array) -> Array:
+    passed = (out > 0).astype(error.dtype)
+    passed *= error
+    return passed
 
 
 ACTIVATIONS: dict[str, Activation] = {
@@ -36,7 +45,7 @@ ACTIVATIONS: dict[str, Activation] = {
     "sigmoid": Activation(sigmoid, lambda out, error: error * out * (1 - out)),
     "tanh": Activation(np.tanh, lambda out, error: error * (1 - out * out), off=-1.0),
     "relu": Activation(
-        lambda sums: np.maximum(sums, _ZERO, out=sums), lambda out, error: error * (out > 0), bounded=False
+        lambda sums: np.maximum(sums, _ZERO, out=sums), _relu_back, bounded=False
     ),
     "softmax": Activation(softmax, lambda out, error: out * (error - (error * out).sum(-1, keepdims=True))),
 }

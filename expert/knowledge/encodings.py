@@ -24,6 +24,7 @@ class Encoding:
     # Numbers: (4, nodes), each node's ramp clip((x − origin) · slope, floor, ceiling).
     # Several words: empty. There is a node a value, and perhaps a last one that says that the answer is known.
     table: Array
+    blank: Array | None = None  # for words: the nodes of an unknown answer, where they are not all 0
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """What the engine runs: weight matrices, with what was learned beside them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from .activations import ACTIVATIONS
 from .concepts import Array
 from .encodings import Encoding, Head
 from .words import count, listed
@@ -23,9 +24,13 @@ class Layer:
     activation: str  # the last layer leaves this to its heads
 
     @cached_property
-    def skips(self) -> tuple[tuple[int, Array], ...]:
-        """What it reads beyond the first of its layers."""
-        return tuple(zip(self.reads[1:], self.matrices[1:]))
+    def parts(self) -> tuple[int, Array, list[tuple[int, Array]], Array, Callable[[Array], Array]]:
+        """Laid out for the forward pass: the first layer read and its matrix, the others, θ, and f."""
+        (first, matrix), *others = zip(self.reads, self.matrices)
+        return first, matrix, others, self.thresholds, ACTIVATIONS[self.activation].apply
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: part for name, part in vars(self).items() if name != "parts"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inference.completions import possible
+from ..inference.completions import gaps_in, possible
 from ..inference.forward import Encoder, activate, forward
 from ..knowledge.activations import ACTIVATIONS
 from ..knowledge.concepts import Array, Concept
@@ -38,6 +38,8 @@ class Classroom:
         self.lesson, self.method = lesson, network.learn.method
         self.dtype: Any = np.float32 if self.method == "adam" else np.float64
         self.encodings = declared_encodings(network, lesson.concepts, lesson.tallies)
+        if self.method == "adam":
+            self.encodings = tuple(map(self._with_blank, self.encodings))
         self.hidden = network.hidden
         if self.hidden is None:
             nodes = sum(len(each.nodes) for each in self.encodings) + sum(len(output_nodes(c)) for c in lesson.outputs)
@@ -48,6 +50,13 @@ class Classroom:
         self.inputs = self._inputs()
         self.targets, given = lesson.targets(self.heads, self.dtype)
         self.given = None if given.all() else given
+
+    def _with_blank(self, encoding: Encoding) -> Encoding:
+        """With a node a value, the shares of the values are no value's code, so they can stand for an unknown in use too."""
+        concept = self.lesson.concepts[encoding.concept]
+        if concept.kind != "word" or concept.scale:
+            return encoding
+        return replace(encoding, blank=possible(concept, self.lesson.tallies.get(concept.name))[1] @ encoding.table)
 
     def _scaled(self, head: Head) -> Head:
         """A number whose cases lie beyond what the activation can give is scaled into it."""
@@ -70,8 +79,7 @@ class Classroom:
         inputs = np.ascontiguousarray(encoder.many(lesson.cases.columns))
         for concept, nodes in zip(encoder.concepts, encoder.slices):
             cells = lesson.cases.columns[concept.name]
-            gaps = ~concept.known(cells) if concept.kind == "number" or concept.scale else concept.unknown(cells)
-            if gaps.any():
+            if (gaps := gaps_in(concept, cells)).any():
                 answers, chances = possible(concept, lesson.tallies.get(concept.name))
                 own = Encoder(lesson.concepts, [each for each in self.encodings if each.concept == concept.name], self.dtype)
                 inputs[gaps, nodes] = chances @ own.many({concept.name: answers})

@@ -84,7 +84,7 @@ class Stack:
 
 def plain_error(heads: Sequence[Head]) -> Slope:
     """O − t: the perceptron's rule, and the slope of the cross-entropy that matches each head's activation."""
-    return lambda sums, targets: activate(heads, sums) - targets
+    return lambda sums, targets: np.subtract(activate(heads, sums), targets, order="C")
 
 
 def squared_error(heads: Sequence[Head]) -> Slope:

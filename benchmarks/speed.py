@@ -1,0 +1,15 @@
+"""Times every feature: python benchmarks/speed.py [PART...]. Run it on an idle machine."""
+
+import deciding
+import fusion
+import interfaces
+import learning
+from common import run_parts
+
+PARTS = [
+    *(deciding.one_case, deciding.bulk, deciding.rules, learning.adam, learning.sweep, fusion.fusing),
+    *(interfaces.consulting, interfaces.start, interfaces.files, interfaces.http, interfaces.commands, interfaces.scaling),
+]
+
+if __name__ == "__main__":
+    run_parts({part.__name__: part for part in PARTS})
