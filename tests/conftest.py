@@ -1,4 +1,5 @@
 import functools
+import logging
 import os
 from pathlib import Path
 
@@ -26,6 +27,8 @@ def bundled():
 def cli(tmp_path, monkeypatch):
     """Runs the command in an empty folder, and checks its exit code."""
     monkeypatch.chdir(tmp_path)
+
+    monkeypatch.setattr(logging.getLogger("expert"), "handlers", logging.getLogger("expert").handlers)  # the command sets its own
 
     def run(*arguments, input=None, code=0):
         result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)

@@ -190,6 +190,6 @@ def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells
     from ..authoring.comparing import compare
 
     old, new = _loaded(old), _loaded(new)
-    table = read(cases, expected=(model := new.engine.model).vocabulary)
+    table = read(cases, expected=(model := new.engine.model))
     truths = bind(table, model, model.concluded, (), BadCells("unknown"))
     return compare(old.decide_many(table, partial, bad_cells), new.decide_many(table, partial, bad_cells), table.rows, truths)

@@ -77,7 +77,7 @@ class KnowledgeBase:
         from ..cases.readers import read
 
         model, bad = self._engine.model, BadCells(bad_cells)
-        found = read(table, expected=model.vocabulary)
+        found = read(table, expected=model)
         columns = bind(found, model, model.asked, () if partial else model.asked, bad)
         bad.report()
         with rows_named(found):

@@ -12,7 +12,7 @@ from ..knowledge import limits
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import count, joined, listed, suggestion
-from ..language import builder, trained
+from ..language import builder, integrity, trained
 from ..language.bundled import bundled
 from ..language.source import Document, Source
 from .base import KnowledgeBase, rows_named
@@ -48,8 +48,8 @@ class Manuscript:
             help = "give a file of cases" + ", or name one under `cases`" * bool(self.folder)
             raise ExpertError(f"{self.source.name} comes with no cases\n  help: {help}")
         if cases is None:
-            return read(self.case_files, Format(**self.document.get("reading", {})), self.model.vocabulary)
-        return read(cases, expected=self.model.vocabulary)
+            return read(self.case_files, Format(**self.document.get("reading", {})), self.model)
+        return read(cases, expected=self.model)
 
     def cases(self, table: "Table", bad_cells: str = "error", group: str | None = None, time: str | None = None, labelled: bool = True) -> "Cases":
         from ..cases.binding import BadCells, bind
@@ -99,12 +99,10 @@ def _is_trained(content: bytes, name: str) -> bool:
 def _opened(content: bytes, name: str) -> KnowledgeBase:
     contents = trained.unpack(content, name)
     try:
-        trained.check(contents.training, model := builder.build(contents.document, contents.source))
-        kb = KnowledgeBase(contents, model)
-        kb.decide({}).to_dict()
+        integrity.check(contents.training, model := builder.build(contents.document, contents.source))
+        return KnowledgeBase(contents, model)
     except Exception as error:  # its checksum is right, so it was made by hand; no part of it can be trusted
         raise trained.damaged(name, f"its parts do not fit together ({error})") from None
-    return kb
 
 
 def written(content: str | bytes, name: str = "<text>", folder: Path | None = None) -> Manuscript:
@@ -123,7 +121,11 @@ def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
         name = _opened(content, str(path))
-    return Manuscript(name.contents.source, name.contents.document, name.engine.model, ready=name)
+    source = Source(name.contents.source.text, name.contents.source.name, name.contents.source.spelling)
+    document, model = builder.read(source)  # for where each part stands
+    if model != name.engine.model:
+        raise trained.damaged(source.name, "its source is not the one that it was trained from")
+    return Manuscript(source, document, model, ready=name)
 
 
 def load(name: PathLike, progress: "Progress | None" = None) -> KnowledgeBase:

@@ -30,7 +30,7 @@ def read_table(source: Any, **format: Any) -> Table:
 def filled(kb: KnowledgeBase, cases: Any, partial: bool = False, bad_cells: str = "error", format: Format | None = None) -> Iterator[Table]:
     """The table, a piece at a time, with each goal filled in and its confidence, source, pending rules and notices."""
     model, bad = kb.engine.model, BadCells(bad_cells)
-    for table in chunks(cases, format, model.vocabulary):
+    for table in chunks(cases, format, model):
         columns = bind(table, model, model.asked, () if partial else model.asked, bad)
         if bad.fatal:
             continue  # to report the rest of the bad cells with these

@@ -6,7 +6,8 @@ from itertools import chain, islice
 from typing import Any
 
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import Vocabulary, as_number, count, is_blank, listed
+from ..knowledge.model import Model
+from ..knowledge.words import as_number, count, is_blank, listed
 from .table import Format, Table
 
 Row = Sequence[Any]
@@ -27,9 +28,9 @@ def _is_data(row: Row, others: Sequence[Row]) -> bool:
     return any(place < len(other) and other[place] == cell for place, cell in cells for other in others)
 
 
-def _header(rows: Sequence[Row], expected: Vocabulary | None) -> int:
+def _header(rows: Sequence[Row], expected: Model | None) -> int:
     if expected:
-        named = [sum(bool(expected.find(str(row[place]))) for place in _filled(row)[:200]) for row in rows]
+        named = [sum(bool(expected.vocabulary.find(str(row[place]))) for place in _filled(row)[:200]) for row in rows]
         widest = max(len(_filled(row)) for row in rows)
         best = max(range(len(rows)), key=lambda at: (named[at], 2 * len(_filled(rows[at])) > widest))
         if named[best] > 1 or (named[best] and 2 * len(_filled(rows[best])) > widest):
@@ -43,7 +44,7 @@ def _header(rows: Sequence[Row], expected: Vocabulary | None) -> int:
     return sizes.index(max(sizes))
 
 
-def tables(rows: Iterator[Row], origin: str, format: Format, expected: Vocabulary | None, padded: bool) -> Iterator[Table]:
+def tables(rows: Iterator[Row], origin: str, format: Format, expected: Model | None, padded: bool) -> Iterator[Table]:
     """The cases, a chunk at a time. `padded` says that a short row means blank cells, as in a sheet."""
     first, row = next(((number, row) for number, row in enumerate(rows, 1) if _filled(row)), (0, ()))
     if not first:
@@ -59,7 +60,7 @@ def tables(rows: Iterator[Row], origin: str, format: Format, expected: Vocabular
         yield body.table(chunk, number)
         number, chunk = number + len(chunk), more
     chunk += more
-    end = body.end(chunk)
+    end = body.end(chunk, expected)
     if notes := [str(number + end + place) for place, row in enumerate(chunk[end:]) if _filled(row)]:
         log.warning("%s: left out the notes below the table, in %s %s", origin, "row" + "s" * (len(notes) > 1), listed(notes))
     yield body.table(chunk[:end], number)
@@ -71,19 +72,25 @@ class _Body:
         self.origin, self.format, self.padded, self.decimals = origin, format, padded, dict[str, set[str]]()
         self.least = max(_filled(header)) + 1
 
-    def end(self, rows: Sequence[Row]) -> int:
-        """Where the notes below the table begin."""
+    def end(self, rows: Sequence[Row], expected: Model | None) -> int:
+        """Where the notes below the table begin. A row that might be a case is kept."""
+        named = sum(map(bool, self.names))
+
+        def may_be_note(at: int) -> bool:
+            cells = [(self.names[place], rows[at][place]) for place in _filled(rows[at]) if place < len(self.names)]
+            answers = expected and any(_is_answer(expected, name, cell) for name, cell in cells)
+            return len(_filled(rows[at])) <= max(1, named // 2) and not answers and not _is_data(rows[at], rows[max(0, at - 2000) : at])
+
         start = len(rows)
-        while start > max(len(rows) - LOOK, 1) and (
-            len(_filled(rows[start - 1])) <= max(1, sum(map(bool, self.names)) // 2)
-            and not _is_data(rows[start - 1], rows[max(0, start - 2000) : start - 1])
-        ):
+        while start > max(len(rows) - LOOK, 1) and may_be_note(start - 1):
             start -= 1
-        tail = rows[start:]
-        prose = any(" " in row[place].strip() or ":" in row[place] for row in tail for place in _filled(row))
-        if sum(map(bool, self.names)) == 1:  # with one column, only an empty row sets notes apart
-            return next((start + at for at, row in enumerate(tail) if not _filled(row) and prose), len(rows))
-        return start if prose or (tail and not _filled(tail[0])) else len(rows)
+        texts = [[row[place].strip() for place in _filled(row)] for row in rows[start:]]
+        apart = texts.index([]) if [] in texts else len(texts)  # all after an empty row is notes, if the table has several columns
+        if named == 1:
+            return start + apart if any(" " in text for row in texts[apart:] for text in row) else len(rows)
+        short = any(len(row) < self.least for row in rows[start : start + apart])
+        prose = any(":" in text or text.count(" ") > (not short) for row in texts[:apart] for text in row)
+        return start if prose else start + apart
 
     def table(self, rows: list[Row], first: int) -> Table:
         numbers: Sequence[int] = range(first, first + len(rows))
@@ -101,6 +108,14 @@ class _Body:
                 raise ExpertError(f"{self.origin} has {count(width, 'column')}, but {listed(ragged, most=6)}\n  help: {help}")
             rows = [row if len(row) == width else [*row, *[None] * width][:width] for row in rows]
         return Table.of_rows(self.names, rows, numbers, origin=self.origin, format=self.format, decimals=self.decimals)
+
+
+def _is_answer(model: Model, name: str, cell: Any) -> bool:
+    try:
+        model.concept(name).read(cell)
+    except ExpertError:
+        return False
+    return True
 
 
 def without_empty_columns(table: Table) -> Table:

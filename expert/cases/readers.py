@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..knowledge.errors import ExpertError
+from ..knowledge.model import Model
 from ..knowledge.words import Vocabulary, listed, suggestion
 from . import grid
 from .files import as_text, reading
@@ -25,12 +26,12 @@ from .table import Format, Table, concatenated
 Chunks = Iterator[Table]
 
 
-def read(source: Any, format: Format | None = None, expected: Vocabulary | None = None) -> Table:
-    """The whole table. `expected` holds names that help to find the header."""
+def read(source: Any, format: Format | None = None, expected: Model | None = None) -> Table:
+    """The whole table. The concepts of `expected` help to tell its header and its cases from titles and notes."""
     return grid.without_empty_columns(concatenated(list(chunks(source, format, expected))))
 
 
-def chunks(source: Any, format: Format | None = None, expected: Vocabulary | None = None) -> Chunks:
+def chunks(source: Any, format: Format | None = None, expected: Model | None = None) -> Chunks:
     """At least one table. A CSV file comes in pieces, so that it may be of any length."""
     format = format or Format()
     if isinstance(source, Table):
@@ -49,7 +50,7 @@ def chunks(source: Any, format: Format | None = None, expected: Vocabulary | Non
         yield of_frame(source, format=format)
 
 
-def _file(path: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _file(path: str, format: Format, expected: Model | None) -> Chunks:
     origin = "standard input" if path == "-" else path
     kind = (format.kind or Path(path).suffix.removeprefix(".")).lower()
     with reading(origin), _seekable(path) as stream:
@@ -104,7 +105,7 @@ def _separator(lines: list[str]) -> str:
     return best if fit(best)[0] else ","
 
 
-def _csv(lines: Iterator[str], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _csv(lines: Iterator[str], origin: str, format: Format, expected: Model | None) -> Chunks:
     top = list(islice(lines, grid.LOOK))
     separator = {"tab": "\t", "\\t": "\t"}.get(format.separator or "", format.separator)
     if hint := re.fullmatch(r"sep=(.)\s*", top[0]):  # as Excel writes it
@@ -114,14 +115,16 @@ def _csv(lines: Iterator[str], origin: str, format: Format, expected: Vocabulary
     rows = None
     try:
         separator = separator or _separator(top)
-        rows = csv.reader(chain(top, lines), delimiter=separator, skipinitialspace=separator != " ", strict=True)
+        padded = re.compile(rf'((?:^|{re.escape(separator)}) *"(?:[^"]|"")*+") +(?={re.escape(separator)}|\r?$)')
+        unpadded = (padded.sub(r"\1", line) if '" ' in line else line for line in chain(top, lines))
+        rows = csv.reader(unpadded, delimiter=separator, skipinitialspace=separator != " ", strict=True)
         yield from grid.tables(rows, origin, format, expected, padded=False)
     except csv.Error as error:
         help = 'close each quote, and write a quote inside quotes as ""'
         raise ExpertError(f"{origin}, line {rows.line_num if rows else 1}, is not valid CSV: {error}\n  help: {help}") from None
 
 
-def _json(lines: Iterator[str], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _json(lines: Iterator[str], origin: str, format: Format, expected: Model | None) -> Chunks:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(record := dict(pairs)) < len(pairs):
             raise ValueError(f"`{Counter(key for key, _ in pairs).most_common(1)[0][0]}` stands twice")
@@ -141,7 +144,7 @@ def _json(lines: Iterator[str], origin: str, format: Format, expected: Vocabular
     yield Table.of_records(records[0] if as_list else records, None if as_list else list(texts), origin=origin, format=format)
 
 
-def _arff(lines: Iterator[str], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _arff(lines: Iterator[str], origin: str, format: Format, expected: Model | None) -> Chunks:
     import arff
 
     dates = re.compile(r"""(?i)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(date|integer)\b.*""")
@@ -164,13 +167,13 @@ def _sheet(names: list[str], origin: str, format: Format) -> int:
     raise ExpertError(f"{origin} has no sheet `{wanted}`\n  help: {suggestion(wanted, names) or 'it has ' + listed(names)}")
 
 
-def _cells(rows: Iterable[Iterable[Any]], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _cells(rows: Iterable[Iterable[Any]], origin: str, format: Format, expected: Model | None) -> Chunks:
     grid_rows = list(map(list, rows))
     width = max(map(len, grid_rows), default=0)
     yield from grid.tables((row + [None] * (width - len(row)) for row in grid_rows), origin, format, expected, padded=True)
 
 
-def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Model | None) -> Chunks:
     import openpyxl  # python-calamine is faster, but it reads `#DIV/0!` as a blank
 
     def sheets(values: bool) -> list[Any]:
@@ -188,7 +191,7 @@ def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary |
     yield from _cells(rows, origin, format, expected)
 
 
-def _xls(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _xls(stream: IO[bytes], origin: str, format: Format, expected: Model | None) -> Chunks:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=stream.read(), logfile=io.StringIO(), encoding_override=format.encoding)
@@ -202,7 +205,7 @@ def _xls(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary | 
     yield from _cells(cells, origin, format, expected)
 
 
-def _dbf(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _dbf(stream: IO[bytes], origin: str, format: Format, expected: Model | None) -> Chunks:
     import dbfread
 
     encoding = format.encoding
@@ -214,7 +217,7 @@ def _dbf(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary | 
     yield Table.of_rows(found.field_names, rows, origin=origin, format=format)
 
 
-def _parquet(stream: IO[bytes], origin: str, format: Format, expected: Vocabulary | None) -> Chunks:
+def _parquet(stream: IO[bytes], origin: str, format: Format, expected: Model | None) -> Chunks:
     from importlib.util import find_spec
 
     import narwhals

@@ -241,7 +241,7 @@ _KEYS_UNDER = {
     "weights": LayerKeys,
 }
 _EXPECTED = {
-    "dict_type": "keys with values, as in `{key: value}`",
+    "dict_type": "keys with values, as in `{{key: value}}`",
     "list_type": "a list, as in `[a, b]`",
     "string_type": "plain text; put it in quotes if it holds `: ` or starts with a bracket",
     "string_pattern_mismatch": "some text",

@@ -61,7 +61,7 @@ class Source:
 
     def point(self, span: Span, message: str) -> str:
         """The message, with its file, line and column, and the line itself marked."""
-        if not self.spans and span == (0, 0):  # as in a trained file, whose source is not read again
+        if not self.spans and span == (0, 0):  # as for a document that was not read from text
             return f"{self.name}: {message}"
         start = min(span[0], len(self.text.rstrip()))
         begin = self.text.rfind("\n", 0, start) + 1

@@ -14,7 +14,6 @@ import numpy as np
 from ..knowledge import limits
 from ..knowledge.encodings import Encoding, Head
 from ..knowledge.errors import ExpertError
-from ..knowledge.model import Model
 from ..knowledge.weights import Account, Calibration, Layer, Population, Stranger, Tally, Training, Trust, Weights
 from .source import Document, Source
 
@@ -98,16 +97,6 @@ def unpack(packed: bytes, name: str) -> Contents:
         return Contents(source, json.loads(members["document.json"]), _Unpacker(members["arrays.bin"]).built(json.loads(members["training.json"])))
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError, OverflowError):
         raise damaged(name, "it is altered, or is no trained file") from None
-
-
-def check(training: Training, model: Model) -> None:
-    """Raises a ValueError if a network lacks weights, or has any that are not finite."""
-    for name, network in model.networks.items():
-        weights = training.weights[name]
-        if tuple(each.concept for each in weights.encodings) != network.inputs or tuple(each.concept for each in weights.heads) != network.outputs:
-            raise ValueError(f"the weights of `{name}` are for other concepts")
-        if not weights.finite:
-            raise ValueError(f"the weights of `{name}` are not finite")
 
 
 class _Unpacker:

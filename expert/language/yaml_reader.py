@@ -17,6 +17,7 @@ _HELP = {
     "',' or '}'": "close the `{`, and inside `{…}` put text that holds `,`, `?` or `:` in quotes",
     "',' or ']'": "close the `[`, and inside `[…]` put text that holds `,`, `?` or `:` in quotes",
     "cannot start any token": "indent with spaces, not tabs, and put text that starts with a sign in quotes",
+    "nesting depth": f"nothing may be nested more than {limits.NESTING} deep",
     "tab character": "indent with spaces, not tabs",
     "": "check the indentation, and put text that holds signs in quotes",
 }

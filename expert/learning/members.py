@@ -16,7 +16,7 @@ from ..knowledge.wiring import wire
 from . import trainer
 from .monotone import Ladder, folded
 from .syllabus import Syllabus
-from .theory import Translation, with_free_nodes
+from .theory import Translation, loosened, with_free_nodes
 from .trainer import Restraint, Stack
 
 Layers = Sequence[Layer]
@@ -34,6 +34,8 @@ class Setting:
     heed: float = 1.0  # how much a case with hidden answers counts beside a whole one
     focus: float = 0.0  # how much less the pull is on a concept that says much by itself
     omega: float = 0.0  # the strength of a theory's starting weights; 0 leaves the theory out
+    stiff: float = 1.0  # how much stronger the pull is on a weight that the theory does not have
+    loose: float = 0.0  # the share of the cases that each of the theory's nodes is made to fire on at first, at least
 
 
 def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[list[Layers], list[tuple[int, float]]]:
@@ -43,7 +45,7 @@ def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[
     if setting.omega:
         theory = Translation(network, syllabus.lesson.concepts, syllabus.encodings).layers(setting.omega, 4.0)
         shape = with_free_nodes(theory, network.hidden or (), random)
-        starts: list[Layers] = [shape] * len(rows)
+        starts: list[Layers] = [loosened(shape, syllabus.inputs[own[:2000]], setting.loose) for own in rows]
         restraint = Restraint(anchor=trainer.flat(shape).astype(np.float32))
     else:
         shape = _wiring(syllabus, setting.hidden)
@@ -54,7 +56,8 @@ def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[
         starts, restraint = list(map(ladder.start, starts)), ladder.restraint()
     stack = Stack(starts, np.float32)
     decay = [_decay(starts[0], syllabus.relevance(own) if setting.focus else None, setting.focus) / len(own) for own in rows]
-    restraint = restraint._replace(decay=np.array(decay, np.float32) * setting.decay)
+    stiffness = np.where(restraint.anchor == 0, setting.stiff, 1) if setting.omega else 1
+    restraint = restraint._replace(decay=(np.array(decay) * setting.decay * stiffness).astype(np.float32))
     batches = syllabus.batches(rows, setting.batch, setting.steps, setting.hiding, setting.heed)
     step, slope = trainer.Adam(setting.rate, setting.steps, 0.99), trainer.plain_error(syllabus.heads)
     curve, sample = [], rows[-1][:: len(rows[-1]) // 200 + 1]

@@ -33,8 +33,8 @@ def _settings(syllabus: Syllabus, shaped: bool) -> list[Setting]:
     if shaped:
         return [replace(each, hidden=8) for each in (sharp, replace(hardy, hiding=0.5), firm)]
     linear = Setting("linear", 0, 3.0, 0.25, 200, 0.05, 128, focus=0.9)
-    theory = Setting("theory", 0, 1.0, 0.25, 300, 0.02, 64, focus=0.7, omega=1.5)
-    settings = [sharp, hardy, firm, linear, *[theory] * bool(network.theory)]
+    theory = Setting("theory", 0, 1.0, 0.0, 250, 0.03, 48, focus=0.7, omega=1.5, stiff=100, loose=0.45)
+    settings = [sharp, hardy, firm, linear, *[theory, replace(theory, decay=5.0, omega=2.5, stiff=300)] * bool(network.theory)]
     return [replace(each, steps=min(each.steps, 300 + 4 * n)) for each in settings]
 
 
@@ -52,13 +52,21 @@ def learn_by_recipe(lesson: Lesson) -> Learned:
         lesson.progress(f"training {network.name}", sum(each.steps for each in settings[:place]) / sum(each.steps for each in settings))
         networks, curve = members.train(syllabus, setting, rows + (everything if setting.omega else last))
         entries.append(Entry(setting.name, networks, exam.sums(networks), curve))
+
+    def loss(entry: Entry) -> float:
+        return sum(_loss(head, entry.sums, exam) for head in syllabus.heads)
+
+    if network.theory:  # one reading of the theory is kept, so that each term is one node
+        entries[-2:] = [min(entries[-2:], key=loss)]
     if shaped:
-        best = min(entries, key=lambda entry: sum(_loss(head, entry.sums, exam) for head in syllabus.heads))
+        best = min(entries, key=loss)
         entries, factors = [best], np.ones((1, exam.targets.shape[1]))
         layers, understudies = tuple(best.networks[-1]), [tuple(each) for each in best.networks[:-1]]
     else:
         networks = [members.counted(syllabus, each) for each in rows + last]
         entries.append(Entry("counted", networks, exam.sums(networks), []))
+        if network.theory and (best := min(entries, key=loss)).name == "theory":
+            entries = [best]  # a blend would mostly add the others' noise, and hide the author's rules
         factors = np.hstack([_factors(head, entries, exam) for head in syllabus.heads])
         used = [(entry, factor) for entry, factor in zip(entries, factors) if factor.any() or entry.name in ("theory", "linear")]
         understudies = [blending.merged([(entry.networks[fold], factor) for entry, factor in used]) for fold in range(len(rows))]
@@ -90,18 +98,22 @@ def _weights(head: Head, exam: Exam) -> Array:
 
 
 def _loss(head: Head, sums: Array, exam: Exam) -> float:
-    return float(blending.loss(head.activation, sums[:, head.nodes], exam.targets[:, head.nodes]) @ _weights(head, exam))
+    own, targets, weights = sums[:, head.nodes], exam.targets[:, head.nodes], _weights(head, exam)
+    return float(blending.loss(head.activation, own * _temper(head, own, targets, weights), targets) @ weights)
+
+
+def _temper(head: Head, sums: Array, targets: Array, weights: Array) -> float:
+    """The factor that makes one network's sums honest by themselves."""
+    return 1.0 if head.activation == "linear" else blending.factors(head.activation, sums[None], targets, weights, np.ones(1), np.eye(1) * 4)[0]
 
 
 def _factors(head: Head, entries: Sequence[Entry], exam: Exam) -> Array:
     """(entries, nodes). With few cases to go on, the networks count about alike."""
     terms, weights = np.array([entry.sums[:, head.nodes] for entry in entries]), _weights(head, exam)
     targets, able = exam.targets[:, head.nodes], terms.any((1, 2))
+    own = able * np.array([_temper(head, each, targets, weights) for each in terms])
     if head.activation == "linear":
-        own = able * 1.0
         weights = weights / max(min(blending.loss("linear", each, targets) @ weights for each in terms) * 2 / weights.sum(), 1e-4)
-    else:
-        own = np.array([blending.factors(head.activation, each[None], targets, weights, np.ones(1), np.eye(1) * 4)[0] for each in terms])
     prior = able / max(able.sum(), 1)
     shares = blending.factors(head.activation, terms * own[:, None, None], targets, weights, prior, 10 * np.eye(len(terms)))
     shares = np.where(shares < 0.02 * shares.sum(), 0, shares)

@@ -144,6 +144,18 @@ def _added(forms: Sequence[Form], factor: float = 1, constant: float = 0) -> For
     return weights, constant
 
 
+def loosened(layers: Sequence[Layer], inputs: Array, share: float) -> list[Layer]:
+    """Lowers the threshold of each node that fires on less than this share of the cases.
+
+    A rule that is too strict, and that hardly any case meets in full, then counts how nearly it is met.
+    """
+    layers = list(layers)
+    for level, layer in enumerate(layers[:-1] if share else ()):
+        reached = np.quantile(forward(layers[: level + 1], inputs), 1 - share, axis=0)
+        layers[level] = replace(layer, thresholds=layer.thresholds + np.minimum(reached, 0))
+    return layers
+
+
 def with_free_nodes(layers: Sequence[Layer], free: Sequence[tuple[str, ...]], random: np.random.Generator) -> list[Layer]:
     """Adds layers of nodes that start with no meaning, and with no say in the outputs."""
     *hidden, last = layers
@@ -170,14 +182,14 @@ def fates(
     said = forward(whole.layers(FIRM), inputs, outputs) > 0
     found = []
     for rule in network.theory:
-        telling = said != (forward(Translation(network, concepts, encodings, True, rule).layers(FIRM), inputs) > 0)
+        weights, constant = whole.forms.get(rule.condition, ({}, 0))
+        sums = sum((weight * outputs[layer][:, place] for (layer, place), weight in weights.items()), np.full(len(said), constant))
+        holds = (sums > 0.5)[:, None]
+        telling = holds & (said != (forward(Translation(network, concepts, encodings, True, rule).layers(FIRM), inputs) > 0))
+        agrees = concluded == said
         if not telling.any():
-            weights, constant = whole.forms.get(rule.condition, ({}, 0))
-            holds = constant + sum((weight * outputs[layer][:, place] for (layer, place), weight in weights.items()), np.zeros(len(said)))
-            telling = (holds > 0.5)[:, None] & _reached(rule, network, concepts, heads)
+            telling = holds & _reached(rule, network, concepts, heads)
             agrees = concluded == (said | (not any(each.veto for each in rule.conclusions)))
-        else:
-            agrees = concluded == said
         cases = telling.any(1)
         upheld, total = int((agrees | ~telling).all(1)[cases].sum()), int(cases.sum())
         fate = "kept" if upheld >= 0.85 * total else "weakened" if upheld >= 0.35 * total else "overturned"

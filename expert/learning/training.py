@@ -73,8 +73,7 @@ def train(model: Model, cases: Cases | None, seed: int = 0, progress: Progress =
         return Training({name: untrained(network, model, {}) for name, network in model.networks.items()}, seed=seed)
     from threadpoolctl import threadpool_limits
 
-    # Only Adam's batches are large enough to gain from being shared among threads.
-    with threadpool_limits(None if any(each.learn and each.learn.method == "adam" for each in model.networks.values()) else 1):
+    with threadpool_limits(1):  # these matrices gain little from more, and one thread adds up the same way each time
         return Rehearsal(model, cases, seed, progress).training()
 
 

@@ -24,7 +24,7 @@ def _cases(kb: str, cases: str | None, format: "Format", own: bool = True) -> An
     if cases is None and (format == type(format)() or not own):
         return None
     found = manuscript(kb)
-    return read(cases or found.case_files or found.table(), format, found.model.vocabulary)
+    return read(cases or found.case_files or found.table(), format, found.model)
 
 
 @click.command()
@@ -186,6 +186,7 @@ def tune(kb: str, cases: str | None, write: bool, jobs: int | None, as_json: boo
     from ..language.editing import rewritten
     from .figures import score, with_interval
 
+    how["hidden"] = [int(size) if size.is_integer() else size for size in how["hidden"]]
     if write and (not os.path.isfile(kb) or loading.manuscript(kb).ready):
         raise ExpertError(f"{kb} is not a source file of your own, so nothing can be written to it\n  help: `expert convert` gives its source")
     with terminal.progress() as progress:
@@ -215,7 +216,7 @@ def diff(old: str, new: str, cases: str, partial: bool, bad_cells: str, as_json:
     from ..cases.readers import read
 
     before, after = options.opened(old), options.opened(new)
-    difference = authoring.diff(before, after, read(cases, format, after.engine.model.vocabulary), partial=partial, bad_cells=bad_cells)
+    difference = authoring.diff(before, after, read(cases, format, after.engine.model), partial=partial, bad_cells=bad_cells)
     if as_json:
         return terminal.emit_json(difference)
     totals = difference.to_dict()

@@ -17,7 +17,6 @@ from .terminal import say
 with needs_extra("serve"):
     import uvicorn
     from starlette.middleware.trustedhost import TrustedHostMiddleware
-    from uvicorn.supervisors import Multiprocess
 
 _SETTINGS = "EXPERT_SERVE"
 
@@ -53,5 +52,4 @@ def run(kb: KnowledgeBase, host: str, port: int, workers: int, origins: Sequence
     with tempfile.TemporaryDirectory() as folder:  # so that every worker has the very same weights
         kb.save(path := Path(folder, "served.kbz"))
         os.environ[_SETTINGS] = json.dumps([str(path), origins, hosts])
-        config = uvicorn.Config(f"{__name__}:worker_app", factory=True, workers=workers, fd=listener.fileno(), **quiet)
-        Multiprocess(config, target=uvicorn.Server(config).run, sockets=[listener]).run()
+        uvicorn.run(f"{__name__}:worker_app", factory=True, workers=workers, fd=listener.fileno(), **quiet)

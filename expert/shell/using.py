@@ -64,7 +64,7 @@ def decide(kb: str, answers: tuple[str, ...], cases: str | None, output: str | N
     from ..cases import readers, writers
 
     if as_json:
-        return terminal.emit_json(found.decide_many(readers.read(cases, format, found.engine.model.vocabulary), partial, bad_cells))
+        return terminal.emit_json(found.decide_many(readers.read(cases, format, found.engine.model), partial, bad_cells))
     options.apart(output, kb, *[cases] * (not cases.lower().endswith((".csv", ".tsv", ".jsonl"))))
     tables = filled(found, cases, partial, bad_cells, format)
     if output:

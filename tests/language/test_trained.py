@@ -1,0 +1,132 @@
+import io
+import json
+import os
+import pickle
+import resource
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import expert
+from expert.language import trained
+from expert.language.bundled import bundled as files
+
+FORMATS = Path(__file__).parent.parent / "formats"
+
+
+@pytest.mark.parametrize("version", range(1, trained.FORMAT + 1))
+def test_every_released_format_opens_whole(version, cli):
+    folder = FORMATS / str(version)
+    kb = expert.load(folder / "everything.kbz")
+    for case in json.loads((folder / "verdicts.json").read_text()):
+        for goal, (value, confidence) in case["decision"].items():
+            verdict = kb.decide(case["answers"])[goal].to_dict()
+            assert (verdict["value"], verdict["confidence"]) == (pytest.approx(value, rel=1e-4) if isinstance(value, float) else value, pytest.approx(confidence, abs=1e-4))
+        assert kb.consult(case["answers"]).status and kb.explain(case["answers"], "triage").to_dict()
+    resumed = cli("consult", folder / "everything.kbz", "--resume", folder / "consultation.json", input=":answers")
+    assert "emergency" in resumed.stdout and "pain      unknown" in resumed.stdout and not resumed.stderr
+
+
+def test_a_trained_file_stands_alone_and_holds_no_case_rows(bundled, tmp_path):
+    kb = bundled("city-medical")
+    kb.save(tmp_path / "city.kbz")
+    again = expert.load(tmp_path / "city.kbz")
+    assert again.fingerprint == kb.fingerprint == expert.loads(kb.to_bytes()).fingerprint != bundled("xor").fingerprint
+    assert again.consult({"beds": "g"}).to_dict() == kb.consult({"beds": "g"}).to_dict()
+    with zipfile.ZipFile(tmp_path / "city.kbz") as archive:
+        assert not any(b"made_up_city" in archive.read(name) for name in archive.namelist())
+
+
+def test_the_shipped_soybean_was_trained_from_the_shipped_source(bundled):
+    assert bundled("soybean").contents.source.text == files((".yaml",))["soybean"].read_text()
+
+
+def test_a_knowledge_base_is_picklable_and_safe_across_threads(bundled):
+    kb, cases = bundled("soybean"), [{"date": month} for month in ("may", "june", "july")] * 8
+    expected = [kb.consult(case).to_dict() for case in cases]
+    again = pickle.loads(pickle.dumps(kb))
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda case: again.consult(case).to_dict(), cases)) == expected
+    assert pickle.loads(pickle.dumps(kb.decide(cases[0]))).to_dict() == kb.decide(cases[0]).to_dict()
+
+
+def rezipped(packed, **changes):
+    with zipfile.ZipFile(io.BytesIO(packed)) as old, zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, changes.get(name.partition(".")[0], lambda content: content)(old.read(name)))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("harm", "said"),
+    [
+        (lambda packed: packed[: len(packed) // 2], "truncated"),
+        (lambda packed: rezipped(packed, arrays=lambda content: content[::-1]), "altered"),
+        (lambda packed: rezipped(packed, manifest=lambda content: content.replace(b'"format": 1', b'"format": 99')), "newer release"),
+    ],
+)
+def test_a_harmed_file_is_named_as_such(bundled, harm, said):
+    with pytest.raises(expert.ExpertError, match=said):
+        expert.loads(harm(bundled("xor").to_bytes()))
+
+
+def test_weights_that_are_not_finite_are_never_used(bundled):
+    contents = bundled("xor").contents
+    weights = contents.training.weights["xor"]
+    layers = (replace(weights.layers[0], thresholds=np.array([np.nan, 0])), weights.layers[1])
+    broken = contents._replace(training=replace(contents.training, weights={"xor": replace(weights, layers=layers)}))
+    with pytest.raises(expert.ExpertError, match="not finite"):
+        expert.loads(trained.pack(broken))
+
+
+def capped(*arguments, limit=(resource.RLIMIT_AS, (1 << 30,) * 2)):
+    command, environment = [sys.executable, "-B", "-m", "expert", *map(str, arguments)], {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.run(command, preexec_fn=lambda: resource.setrlimit(*limit), env=environment, capture_output=True, text=True, timeout=60)
+
+
+def zip_bomb():
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("arrays.bin", "w") as member:
+        for _ in range(300):
+            member.write(bytes(1_000_000))
+    return out.getvalue()
+
+
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(30))
+WIDE = "concepts: {a: {type: number}, b: {type: number}}\nnetworks: {n: {inputs: [a], outputs: [b], hidden: [10000, 10000, 10000]}}"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("aliases.yaml", ALIASES.encode, "aliases written out"),
+        ("deep.yaml", lambda: b"a: " + b"[" * 100_000, "nested more than"),
+        ("deep.kb", lambda: b"concept a is a number\nconcept b = " + b"-" * 20_000 + b"a", "nested more than"),
+        ("large.yaml", lambda: b"#" * 17_000_000, "larger than the limit"),
+        ("wide.yaml", WIDE.encode, "weights"),
+        ("bomb.kbz", zip_bomb, "unpacks to more than"),
+    ],
+)
+def test_what_is_past_a_limit_is_refused_under_a_cap_on_memory(tmp_path, name, content, said):
+    (tmp_path / name).write_bytes(content())
+    result = capped("decide", tmp_path / name)
+    assert result.returncode == 1 and said in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
+    (tmp_path / "old.kbz").write_bytes(b"old")
+    result = capped("train", "xor", "-o", tmp_path / "old.kbz", limit=(resource.RLIMIT_FSIZE, (200, 200)))
+    assert result.returncode == 1 and "cannot write" in result.stderr
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_killing_a_save_leaves_the_old_file_whole(tmp_path):
+    (tmp_path / "old.kbz").write_bytes(b"old")
+    dying = "import os, sys, expert; os.fsync = lambda _: os.kill(os.getpid(), 9); expert.load('xor').save(sys.argv[1])"
+    assert subprocess.run([sys.executable, "-c", dying, tmp_path / "old.kbz"]).returncode == -9
+    assert (tmp_path / "old.kbz").read_bytes() == b"old"
