@@ -47,7 +47,12 @@ def measure(job):
                 seconds[who].append(time.perf_counter() - start)
                 errors[who].append(1 - model.score(test.iloc[:, :-1], test[goal]))
     calibration = [calibration_error(*np.hstack(found)) for found in (whole, half)]
-    return name, {who: 100 * np.mean(each) for who, each in errors.items()}, calibration, {who: np.mean(each) for who, each in seconds.items()}
+    return (
+        name,
+        {who: 100 * np.mean(each) for who, each in errors.items()},
+        calibration,
+        {who: np.mean(each) for who, each in seconds.items()},
+    )
 
 
 def report(frames, peers):

@@ -19,9 +19,20 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import expert
 
-TABLES = (
-    "soybean dermatology car nursery mushroom heart_cleveland hypothyroid credit_g promoters splice ai4i2020 adult"
-).split()
+TABLES = [
+    "soybean",
+    "dermatology",
+    "car",
+    "nursery",
+    "mushroom",
+    "heart_cleveland",
+    "hypothyroid",
+    "credit_g",
+    "promoters",
+    "splice",
+    "ai4i2020",
+    "adult",
+]
 
 
 def shared(*parts: str) -> Path:
@@ -81,7 +92,10 @@ def header(*cells: str) -> None:
 
 def unseen_tables() -> dict[str, pd.DataFrame]:
     """Tables that played no part in working out the recipe. They come with scikit-learn."""
-    return {name: getattr(datasets, f"load_{name}")(as_frame=True).frame for name in ("iris", "wine", "breast_cancer", "digits")}
+    return {
+        name: getattr(datasets, f"load_{name}")(as_frame=True).frame
+        for name in ("iris", "wine", "breast_cancer", "digits")
+    }
 
 
 def source_for(frame: pd.DataFrame, **network: object) -> str:
@@ -102,7 +116,9 @@ def made_up(concepts: int, cases: int, seed: int = 0) -> pd.DataFrame:
     leanings = random.dirichlet([3, 3, 3], (concepts, 8)).cumsum(-1)
     picks = (random.random((concepts, cases, 1)) > leanings[:, classes, :2]).sum(-1)
     words = np.array(["low", "middle", "high"])[picks]
-    return pd.DataFrame({**{f"c{place}": column for place, column in enumerate(words)}, "goal": [f"k{each}" for each in classes]})
+    return pd.DataFrame(
+        {**{f"c{place}": column for place, column in enumerate(words)}, "goal": [f"k{each}" for each in classes]}
+    )
 
 
 def run_parts(parts: dict[str, Callable[[], None]]) -> None:

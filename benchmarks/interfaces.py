@@ -52,13 +52,21 @@ def steps(kb, cases):
             asking.append(1000 * (time.perf_counter() - start))
             told |= {question.concept: case[question.concept]} if question else {}
         explaining.append(1000 * seconds(lambda case=case: kb.explain(case).to_dict()))
-    return [f"{figure:.1f}" for each in (asking[1:], explaining) for figure in (statistics.median(each), statistics.quantiles(each, n=20, method="inclusive")[-1])]
+    return [
+        f"{figure:.1f}"
+        for each in (asking[1:], explaining)
+        for figure in (statistics.median(each), statistics.quantiles(each, n=20, method="inclusive")[-1])
+    ]
 
 
 def consulting():
     header("milliseconds", "next question, median", "95th percentile", "explanation, median", "95th percentile")
     row("soybean", *steps(expert.load("soybean"), records(table("soybean").iloc[::11, :-1])))
-    for name, frame in {"heart_cleveland": table("heart_cleveland"), "splice": table("splice"), "made up, 500 concepts": made_up(500, 2000)}.items():
+    for name, frame in {
+        "heart_cleveland": table("heart_cleveland"),
+        "splice": table("splice"),
+        "made up, 500 concepts": made_up(500, 2000),
+    }.items():
         row(name, *steps(expert.loads(source_for(frame), frame), records(frame.iloc[:20, :-1])))
 
 
@@ -82,7 +90,16 @@ def measured(*command):
     begun, peak = time.perf_counter(), 0
     child = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while child.poll() is None:
-        peak = max([peak, *(int(line.split()[1]) for line in Path(f"/proc/{child.pid}/status").read_text().splitlines() if line.startswith("VmHWM"))])
+        peak = max(
+            [
+                peak,
+                *(
+                    int(line.split()[1])
+                    for line in Path(f"/proc/{child.pid}/status").read_text().splitlines()
+                    if line.startswith("VmHWM")
+                ),
+            ]
+        )
         time.sleep(0.01)
     assert child.returncode == 0, command
     return time.perf_counter() - begun, peak / 1000
@@ -93,7 +110,9 @@ def trained_pair(frame):
     """A folder with our trained file and a pickled pipeline."""
     with tempfile.TemporaryDirectory() as name:
         expert.loads(source_for(frame), frame).save(Path(name, "kb.kbz"))
-        Path(name, "peer.pickle").write_bytes(pickle.dumps(pipeline(MLPClassifier(max_iter=20)).fit(frame.iloc[:, :-1], frame.iloc[:, -1])))
+        Path(name, "peer.pickle").write_bytes(
+            pickle.dumps(pipeline(MLPClassifier(max_iter=20)).fit(frame.iloc[:, :-1], frame.iloc[:, -1]))
+        )
         yield Path(name)
 
 
@@ -104,7 +123,11 @@ def files():
             runs = []
             for rows in (100_000, 1_000_000):
                 frame.iloc[:, :-1].sample(rows, replace=True, random_state=0).to_csv(folder / "in.csv", index=False)
-                runs.append(measured(EXPERT, "decide", folder / "kb.kbz", "--cases", folder / "in.csv", "-o", folder / "out.csv"))
+                runs.append(
+                    measured(
+                        EXPERT, "decide", folder / "kb.kbz", "--cases", folder / "in.csv", "-o", folder / "out.csv"
+                    )
+                )
             peer = measured(sys.executable, "-c", PANDAS, folder / "peer.pickle", folder / "in.csv", folder / "out.csv")
         row(name, f"{runs[0][1]:.0f}", f"{runs[1][1]:.0f}", f"{runs[1][0]:.1f}", f"{peer[0]:.1f}", f"{peer[1]:.0f}")
 
@@ -124,7 +147,10 @@ def serving(*command):
 
 async def load(port, path, bodies, duration, connections=64):
     """Requests a second, and the replies that were not 200."""
-    requests = [f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode() for body in map(json.dumps, bodies)]
+    requests = [
+        f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        for body in map(json.dumps, bodies)
+    ]
     begun, statuses = time.perf_counter(), []
 
     async def client():
@@ -141,7 +167,17 @@ async def load(port, path, bodies, duration, connections=64):
 
 
 def http():
-    header("requests a second, 64 connections", "scikit-learn", "`/decide`", "times as many", "errors", "MB before", "MB after", "`/consult`", "`/explain`")
+    header(
+        "requests a second, 64 connections",
+        "scikit-learn",
+        "`/decide`",
+        "times as many",
+        "errors",
+        "MB before",
+        "MB after",
+        "`/consult`",
+        "`/explain`",
+    )
     for name in ("car", "soybean"):
         frame = table(name)
         bodies = [{"answers": case} for case in records(frame.iloc[:, :-1])]
@@ -150,10 +186,26 @@ def http():
                 peer, _ = asyncio.run(load(port, "/decide", bodies, 5))
             with serving(EXPERT, "serve", folder / "kb.kbz", "--port") as (port, child):
                 asyncio.run(load(port, "/decide", bodies, 2))
-                before, (own, errors), after = child.memory_info().rss, asyncio.run(load(port, "/decide", bodies, 10)), child.memory_info().rss
+                before, (own, errors), after = (
+                    child.memory_info().rss,
+                    asyncio.run(load(port, "/decide", bodies, 10)),
+                    child.memory_info().rss,
+                )
                 begun = [{"answers": dict(list(body["answers"].items())[:3])} for body in bodies]
-                others = [asyncio.run(load(port, path, each, 2, 4))[0] for path, each in (("/consult", begun), ("/explain", bodies))]
-        row(name, f"{peer:.0f}", f"{own:.0f}", f"{own / peer:.1f}", errors, f"{before / 1e6:.1f}", f"{after / 1e6:.1f}", *(f"{each:.0f}" for each in others))
+                others = [
+                    asyncio.run(load(port, path, each, 2, 4))[0]
+                    for path, each in (("/consult", begun), ("/explain", bodies))
+                ]
+        row(
+            name,
+            f"{peer:.0f}",
+            f"{own:.0f}",
+            f"{own / peer:.1f}",
+            errors,
+            f"{before / 1e6:.1f}",
+            f"{after / 1e6:.1f}",
+            *(f"{each:.0f}" for each in others),
+        )
 
 
 def commands():
@@ -169,7 +221,14 @@ def commands():
         with tempfile.TemporaryDirectory() as folder:
             frame.to_csv(Path(folder, "cases.csv"), index=False)
             runs = ([EXPERT, *line.format(goal=frame.columns[-1]).split()] for line in lines)
-            times.append([seconds(lambda run=run, folder=folder: subprocess.run(run, cwd=folder, check=True, capture_output=True)) for run in runs])
+            times.append(
+                [
+                    seconds(
+                        lambda run=run, folder=folder: subprocess.run(run, cwd=folder, check=True, capture_output=True)
+                    )
+                    for run in runs
+                ]
+            )
     for line, *own in zip(lines, *times):
         row(f"`{line.format(goal='GOAL')}`", *(f"{each:.1f}" for each in own))
 
@@ -186,7 +245,10 @@ def cost(work):
 def scaling():
     header("ten times as many", "work", "times the time", "times the memory")
     frame, random = made_up(20, 5000), np.random.default_rng(0)
-    rules = [({name: {frame[name][at]} for name in random.choice(frame.columns[:-1], 6, replace=False)}, frame["goal"][at]) for at in range(3000)]
+    rules = [
+        ({name: {frame[name][at]} for name in random.choice(frame.columns[:-1], 6, replace=False)}, frame["goal"][at])
+        for at in range(3000)
+    ]
     sizes = {
         "cases, from 5,000": [(source_for(each), each) for each in (made_up(20, 5000), made_up(20, 50_000))],
         "concepts, from 50": [(source_for(each), each) for each in (made_up(50, 2000), made_up(500, 2000))],

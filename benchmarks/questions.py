@@ -65,9 +65,18 @@ if __name__ == "__main__":
     means = {name: np.average(each, 0, each[:, 0]) for name, each in results.items()}
     header("table", "cases", "questions", "asked at 0.99", "equal to the full verdict %", "error %")
     for name, (_, size, asked, equal, error, *_) in means.items():
-        row(name, int(results[name][:, 0].sum()), round(size), f"{asked:.1f}", f"{100 * equal:.1f}", f"{100 * error:.1f}")
+        row(
+            name,
+            int(results[name][:, 0].sum()),
+            round(size),
+            f"{asked:.1f}",
+            f"{100 * equal:.1f}",
+            f"{100 * error:.1f}",
+        )
     wide = [means[name] for name in WIDE if name in means]
-    print(f"\nOn the wide tables: {sum(each[2] for each in wide):.1f} of {sum(each[1] for each in wide):.0f} questions.")
+    print(
+        f"\nOn the wide tables: {sum(each[2] for each in wide):.1f} of {sum(each[1] for each in wide):.0f} questions."
+    )
     header("table", "asked", "error %", "the tree asks", "its error %")
     against = {name: means[name][5:] for name in AGAINST_TREE if name in means}
     for name, (asked, error, tree_asked, tree_error) in against.items():

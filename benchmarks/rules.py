@@ -17,7 +17,10 @@ BASES = {"M": "A, C", "R": "A, G", "Y": "C, T"}
 AI4I_RULES = {
     "heat": "process_temperature_K - air_temperature_K < 8.6 and rotational_speed_rpm < 1380",
     "power": "not 3500 <= torque_Nm * rotational_speed_rpm * 2 * pi / 60 <= 9000",
-    "overstrain": " or ".join(f"product_quality is {quality} and tool_wear_min * torque_Nm > {limit}" for quality, limit in (("low", 11000), ("medium", 12000), ("high", 13000))),
+    "overstrain": " or ".join(
+        f"product_quality is {quality} and tool_wear_min * torque_Nm > {limit}"
+        for quality, limit in (("low", 11000), ("medium", 12000), ("high", 13000))
+    ),
 }
 
 
@@ -32,14 +35,23 @@ def promoter_theory():
 def splice_theory():
     def bases(start, letters):
         places = [place for place in range(int(start), 31) if place][: len(letters)]
-        return [f"p{'_' * (place < 0)}{abs(place)} in ({BASES.get(letter, letter)})" for place, letter in zip(places, letters)]
+        return [
+            f"p{'_' * (place < 0)}{abs(place)} in ({BASES.get(letter, letter)})"
+            for place, letter in zip(places, letters)
+        ]
 
     text = re.sub("%.*", "", shared("theories", "splice.theory").read_text()).partition("For i from")[0]
     for head, body in re.findall(r"([\w-]+)\s*::?-([^.]+)\.", text):
-        body = re.sub(r"(\d) of \(@(-?\d+) `(\w+)'\)", lambda found: f"at least {found[1]} of ({'; '.join(bases(*found.groups()[1:]))})", body)
+        body = re.sub(
+            r"(\d) of \(@(-?\d+) `(\w+)'\)",
+            lambda found: f"at least {found[1]} of ({'; '.join(bases(*found.groups()[1:]))})",
+            body,
+        )
         body = re.sub(r"@(-?\d+) `(\w+)'", lambda found: " and ".join(bases(*found.groups())), body)
         body = re.sub(r",(?! [ACGT]\))", " and", body).replace(";", ",").replace("-", "_")
-        yield f"if {body.strip()} then " + (f"junction is {head}" if head in ("EI", "IE") else head.replace("-", "_").rstrip("123456789"))
+        yield f"if {body.strip()} then " + (
+            f"junction is {head}" if head in ("EI", "IE") else head.replace("-", "_").rstrip("123456789")
+        )
 
 
 def errors(job):
@@ -55,7 +67,10 @@ def promoters():
     for name, keys in (("with the theory", {"theory": list(promoter_theory())}), ("without", {})):
         source = source_for(frame, **keys)
         with Pool(2) as pool:
-            found = [sum(pool.map(errors, [(source, frame.drop(at), frame.loc[[at]], seed) for at in frame.index])) for seed in range(5)]
+            found = [
+                sum(pool.map(errors, [(source, frame.drop(at), frame.loc[[at]], seed) for at in frame.index]))
+                for seed in range(5)
+            ]
         row(name, *found, f"{np.mean(found):.1f}")
 
 
@@ -66,7 +81,14 @@ def splice():
         source, found = source_for(frame, **keys), []
         for size in sizes:
             with Pool(2) as pool:
-                jobs = [(source, *train_test_split(frame, train_size=size, stratify=frame.iloc[:, -1], random_state=seed), seed) for seed in range(10)]
+                jobs = [
+                    (
+                        source,
+                        *train_test_split(frame, train_size=size, stratify=frame.iloc[:, -1], random_state=seed),
+                        seed,
+                    )
+                    for seed in range(10)
+                ]
                 found.append(f"{100 * np.mean(pool.map(errors, jobs)) / (len(frame) - size):.1f}")
         row(name, *found)
 
@@ -76,9 +98,20 @@ def ai4i():
     document = yaml.safe_load(source_for(frame))
     rules = {name: f"if {condition} then machine_failure is yes" for name, condition in AI4I_RULES.items()}
     source = yaml.safe_dump(document | {"rules": rules})
-    fired = (expert.loads(yaml.safe_dump({"concepts": document["concepts"], "rules": rules})).decide_many(frame)["machine_failure"].value == "yes").sum()
+    fired = (
+        expert.loads(yaml.safe_dump({"concepts": document["concepts"], "rules": rules}))
+        .decide_many(frame)["machine_failure"]
+        .value
+        == "yes"
+    ).sum()
     own = sum(errors((source, train, test, 0)) for train, test in folds(frame, 20)) / len(frame)
-    peer = [1 - pipeline(HistGradientBoostingClassifier()).fit(a.iloc[:, :-1], a.iloc[:, -1]).score(b.iloc[:, :-1], b.iloc[:, -1]) for a, b in folds(frame, 20)]
+    peer = [
+        1
+        - pipeline(HistGradientBoostingClassifier())
+        .fit(a.iloc[:, :-1], a.iloc[:, -1])
+        .score(b.iloc[:, :-1], b.iloc[:, -1])
+        for a, b in folds(frame, 20)
+    ]
     header("rows on which the three rules fire", "error % with a network for the rest", "boosting's error %")
     row(fired, f"{100 * own:.2f}", f"{100 * np.mean(peer):.2f}")
 
@@ -91,8 +124,12 @@ def extraction():
         for train, test in folds(frame, 20):
             kb = expert.loads(source_for(frame), train)
             extracted = expert.rules(kb, train)
-            agreement = np.mean(expert.loads(extracted.text()).decide_many(test)[goal].value == kb.decide_many(test)[goal].value)
-            leaves = pipeline(DecisionTreeClassifier(random_state=0)).fit(train.iloc[:, :-1], train[goal])[-1].get_n_leaves()
+            agreement = np.mean(
+                expert.loads(extracted.text()).decide_many(test)[goal].value == kb.decide_many(test)[goal].value
+            )
+            leaves = (
+                pipeline(DecisionTreeClassifier(random_state=0)).fit(train.iloc[:, :-1], train[goal])[-1].get_n_leaves()
+            )
             found.append([100 * agreement, len(extracted.rules), extracted.to_dict()["conditions"], leaves])
         row(name, *(f"{each:.1f}" for each in np.mean(found, axis=0)))
 

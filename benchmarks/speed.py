@@ -8,7 +8,14 @@ from common import run_parts
 
 PARTS = [
     *(deciding.one_case, deciding.bulk, deciding.rules, learning.adam, learning.sweep, fusion.fusing),
-    *(interfaces.consulting, interfaces.start, interfaces.files, interfaces.http, interfaces.commands, interfaces.scaling),
+    *(
+        interfaces.consulting,
+        interfaces.start,
+        interfaces.files,
+        interfaces.http,
+        interfaces.commands,
+        interfaces.scaling,
+    ),
 ]
 
 if __name__ == "__main__":

@@ -17,8 +17,15 @@ MOST = 20_000
 
 def iterations(concepts, scale, hidden, cases, seed, **learn):
     *inputs, goal = concepts
-    network = {"inputs": inputs, "outputs": [goal], "hidden": [hidden], "learn": {"method": "backprop", "until_error": 0.05, "iterations": MOST, **learn}}
-    source = yaml.safe_dump({"scales": {"s": scale}, "concepts": concepts, "networks": {"net": network}}, sort_keys=False)
+    network = {
+        "inputs": inputs,
+        "outputs": [goal],
+        "hidden": [hidden],
+        "learn": {"method": "backprop", "until_error": 0.05, "iterations": MOST, **learn},
+    }
+    source = yaml.safe_dump(
+        {"scales": {"s": scale}, "concepts": concepts, "networks": {"net": network}}, sort_keys=False
+    )
     account = expert.loads(source, cases, seed).engine.training.accounts["net"]
     return account.iterations if account.converged else np.inf
 
@@ -32,14 +39,18 @@ def learn_xor(rate, momentum, seed):
 def learn_cities(codes, seed):
     cities = manuscript("city-medical").table().to_dicts()
     ten = [cities[at] for at in np.random.default_rng(seed).choice(len(cities), 10, replace=False)]
-    return iterations({name: {"scale": "s"} for name in list(ten[0])[1:]}, dict(zip("vgab", codes)), 6, ten, seed, rate=0.5)
+    return iterations(
+        {name: {"scale": "s"} for name in list(ten[0])[1:]}, dict(zip("vgab", codes)), 6, ten, seed, rate=0.5
+    )
 
 
 def xor():
     header("rate", "momentum", f"seeds of {len(SEEDS)} that converge", "their median iterations")
     for rate, momentum in ((0.1, 0), (0.5, 0), (0.5, 0.9)):
         with Pool(2) as pool:
-            found = [each for each in pool.starmap(learn_xor, [(rate, momentum, seed) for seed in SEEDS]) if each < np.inf]
+            found = [
+                each for each in pool.starmap(learn_xor, [(rate, momentum, seed) for seed in SEEDS]) if each < np.inf
+            ]
         row(rate, momentum, len(found), f"{statistics.median(found):,.0f}" if found else "–")
 
 
@@ -48,7 +59,13 @@ def cities():
         found = np.array([pool.starmap(learn_cities, [(codes, seed) for seed in SEEDS]) for codes in ENCODINGS])
     header("encoding", "v, g, a, b", "median iterations", "seeds on which it is first", "seeds that do not converge")
     for place, (codes, own) in enumerate(zip(ENCODINGS, found)):
-        row(place + 1, ", ".join(map(str, codes)), f"{np.median(own):,.0f}", (found.argmin(0) == place).sum(), np.isinf(own).sum())
+        row(
+            place + 1,
+            ", ".join(map(str, codes)),
+            f"{np.median(own):,.0f}",
+            (found.argmin(0) == place).sum(),
+            np.isinf(own).sum(),
+        )
 
 
 if __name__ == "__main__":

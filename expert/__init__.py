@@ -8,10 +8,6 @@ from .knowledge.errors import ExpertError
 
 if TYPE_CHECKING:
     from . import cases as cases
-    from .api.base import KnowledgeBase as KnowledgeBase
-    from .api.loading import load as load
-    from .api.loading import loads as loads
-    from .api.loading import train as train
     from .api.authoring import check as check
     from .api.authoring import convert as convert
     from .api.authoring import diff as diff
@@ -19,10 +15,14 @@ if TYPE_CHECKING:
     from .api.authoring import evaluate as evaluate
     from .api.authoring import rules as rules
     from .api.authoring import tune as tune
+    from .api.base import KnowledgeBase as KnowledgeBase
+    from .api.estimator import ExpertClassifier as ExpertClassifier
+    from .api.loading import load as load
+    from .api.loading import loads as loads
+    from .api.loading import train as train
     from .api.tables import decide_partitions as decide_partitions
     from .api.tables import filled as filled
     from .api.tables import read_table as read_table
-    from .api.estimator import ExpertClassifier as ExpertClassifier
     from .cases.table import Table as Table
     from .cases.writers import write_table as write_table
     from .inference.consultation import Question as Question
@@ -38,22 +38,25 @@ if TYPE_CHECKING:
     from .shell.server import create_app as create_app
 
 _HOMES = {
-    "api.base": ['KnowledgeBase'],
-    "api.loading": ['load', 'loads', 'train'],
-    "api.authoring": ['check', 'convert', 'diff', 'draft', 'evaluate', 'rules', 'tune'],
-    "api.tables": ['decide_partitions', 'filled', 'read_table'],
-    "api.estimator": ['ExpertClassifier'],
-    "cases.table": ['Table'],
-    "cases.writers": ['write_table'],
-    "inference.consultation": ['Question', 'Turn'],
-    "inference.explanation": ['Explanation'],
-    "inference.fusing": ['Evidence', 'combine'],
-    "inference.verdicts": ['Decision', 'Decisions', 'Verdict', 'Verdicts'],
-    "knowledge.concepts": ['Concept'],
-    "shell.server": ['create_app'],
+    "api.base": ["KnowledgeBase"],
+    "api.loading": ["load", "loads", "train"],
+    "api.authoring": ["check", "convert", "diff", "draft", "evaluate", "rules", "tune"],
+    "api.tables": ["decide_partitions", "filled", "read_table"],
+    "api.estimator": ["ExpertClassifier"],
+    "cases.table": ["Table"],
+    "cases.writers": ["write_table"],
+    "inference.consultation": ["Question", "Turn"],
+    "inference.explanation": ["Explanation"],
+    "inference.fusing": ["Evidence", "combine"],
+    "inference.verdicts": ["Decision", "Decisions", "Verdict", "Verdicts"],
+    "knowledge.concepts": ["Concept"],
+    "shell.server": ["create_app"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
-__all__ = ["ExpertError", *(name for name in _HOME_OF if name not in ("ExpertClassifier", "create_app"))]  # those need extras
+__all__ = [
+    "ExpertError",
+    *(name for name in _HOME_OF if name not in ("ExpertClassifier", "create_app")),
+]  # those need extras
 
 logging.getLogger("expert").addHandler(logging.NullHandler())
 

@@ -24,7 +24,11 @@ def cities(random):
         rows += [row] * (row not in rows)
     for number, row in enumerate(rows, 1):
         grade = round(np.dot(row, [0.22, 0.27, 0.17, 0.13, 0.21]))
-        yield {"made_up_city": number, **{name: "bagv"[level] for name, level in zip(names, row)}, "capacity": "bagv"[grade]}
+        yield {
+            "made_up_city": number,
+            **{name: "bagv"[level] for name, level in zip(names, row)},
+            "capacity": "bagv"[grade],
+        }
 
 
 def signs(random):
@@ -45,7 +49,12 @@ def machine_log(random):
             records.append((f"M{machine}", date(2024, 1, 1) + timedelta(day), factors, day in failures))
     table = np.array([factors for _, _, factors, _ in records])
     for (machine, day, _, failed), factors in zip(records, ((table - table.mean(0)) / table.std(0)).round(2)):
-        yield {"machine": machine, "date": day, **{f"fac{n}": each for n, each in enumerate(factors, 1)}, "failed": "yes" if failed else "no"}
+        yield {
+            "machine": machine,
+            "date": day,
+            **{f"fac{n}": each for n, each in enumerate(factors, 1)},
+            "failed": "yes" if failed else "no",
+        }
 
 
 def plants(random):
@@ -57,7 +66,9 @@ def plants(random):
         plant = {"made_up_plant": number}
         for concept, level in zip(concepts, levels):
             if concept.range:
-                plant[concept.name] = float(f"{np.interp(1 - level if concept.better == 'low' else level, [0, 1], concept.range):.4g}")
+                plant[concept.name] = float(
+                    f"{np.interp(1 - level if concept.better == 'low' else level, [0, 1], concept.range):.4g}"
+                )
             else:
                 plant[concept.name] = concept.names[abs(concept.codes - level).argmin()]
         yield plant | {"grade": ["poor", "fair", "good", "excellent"][np.searchsorted([0.3, 0.5, 0.7], levels.mean())]}
@@ -67,11 +78,19 @@ def patients(random):
     """A caricature of practice, simple enough to learn from a few hundred cases."""
     for number in range(1, 601):
         grave = random.choice(5, p=[0.28, 0.3, 0.22, 0.13, 0.07])
-        age, exercise = int(np.clip(random.normal(38 + 9 * grave, 16), 16, 95)), int(np.clip(round(random.normal(grave / 2, 0.5)), 0, 2))
+        age, exercise = (
+            int(np.clip(random.normal(38 + 9 * grave, 16), 16, 95)),
+            int(np.clip(round(random.normal(grave / 2, 0.5)), 0, 2)),
+        )
         pressure = int(np.clip(random.normal([122, 132, 135, 112, 85][grave], 15), 55, 210))
         status = max(grave, exercise, int(age > 80))
-        site, duration = random.choice(["upper", "abdomen", "lower", "arm"]), int(np.clip(random.lognormal(4.4, 0.6), 10, 480))
-        history = [each for each in ("hyperthermia", "anticoagulants", "asthma", "hyperkalaemia") if random.random() < 0.13]
+        site, duration = (
+            random.choice(["upper", "abdomen", "lower", "arm"]),
+            int(np.clip(random.lognormal(4.4, 0.6), 10, 480)),
+        )
+        history = [
+            each for each in ("hyperthermia", "anticoagulants", "asthma", "hyperkalaemia") if random.random() < 0.13
+        ]
         if site == "arm" and duration < 180:
             technique = ["nerve_block", *["sedation"] * bool(status < 3)]
         elif site == "lower" and duration < 150 and status < 3 and "anticoagulants" not in history and pressure >= 90:
@@ -81,7 +100,10 @@ def patients(random):
         drugs = ["bupivacaine", *["midazolam"] * ("sedation" in technique)]
         if technique == ["general"]:
             brief = duration < 60 and not {"hyperthermia", "hyperkalaemia"} & set(history)
-            drugs = ["etomidate" if status > 2 or pressure < 100 else "propofol", "suxamethonium" if brief else "rocuronium"]
+            drugs = [
+                "etomidate" if status > 2 or pressure < 100 else "propofol",
+                "suxamethonium" if brief else "rocuronium",
+            ]
             drugs += ["sevoflurane"] * ("hyperthermia" not in history)
         yield {
             "made_up_patient": number,
@@ -108,6 +130,8 @@ if __name__ == "__main__":
     }
     for path, maker in makers.items():
         save(path, list(maker(np.random.default_rng(0))))
-    log = expert.cases.label(HERE / "machine-failure/log.csv", unit="machine", time="date", failure="failed", windows=[3, 15])
+    log = expert.cases.label(
+        HERE / "machine-failure/log.csv", unit="machine", time="date", failure="failed", windows=[3, 15]
+    )
     save("machine-failure/cases.csv", [record for record in log.to_dicts() if record["window"]])
     save("machine-failure/test.csv", [record for record in log.to_dicts() if not record["window"]])

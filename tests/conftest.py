@@ -28,7 +28,9 @@ def cli(tmp_path, monkeypatch):
     """Runs the command in an empty folder, and checks its exit code."""
     monkeypatch.chdir(tmp_path)
 
-    monkeypatch.setattr(logging.getLogger("expert"), "handlers", logging.getLogger("expert").handlers)  # the command sets its own
+    monkeypatch.setattr(
+        logging.getLogger("expert"), "handlers", logging.getLogger("expert").handlers
+    )  # the command sets its own
 
     def run(*arguments, input=None, code=0):
         result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)

@@ -21,14 +21,35 @@ from expert.learning.training import needs_cases
 from tests.oracle import World
 
 FORMATS = Path(__file__).parent / "formats"
-ODD = [*"{}[]():,#\"'-*&!|>?=\n\t\0\ud800é٣", "", "  ", "1e999", "-1", "0", "1e-400", "9" * 400, "nan", "null", "not", "unknown", "[]", "{}", "*a", "/ 0", "^ 999"]
+ODD = [
+    *"{}[]():,#\"'-*&!|>?=\n\t\0\ud800é٣",
+    "",
+    "  ",
+    "1e999",
+    "-1",
+    "0",
+    "1e-400",
+    "9" * 400,
+    "nan",
+    "null",
+    "not",
+    "unknown",
+    "[]",
+    "{}",
+    "*a",
+    "/ 0",
+    "^ 999",
+]
 
 
 @cache
 def texts(kind):
     from expert.language.bundled import bundled
 
-    files = [FORMATS / "everything.yaml", *(bundled((".yaml", ".kb"))[name] for name in ("xor", "wine", "animals", "low-carbon", "delta-neuron"))]
+    files = [
+        FORMATS / "everything.yaml",
+        *(bundled((".yaml", ".kb"))[name] for name in ("xor", "wine", "animals", "low-carbon", "delta-neuron")),
+    ]
     worlds = [expert.loads(World(seed, network=True).source) for seed in range(4)]
     return [expert.convert(each, kind) for each in (*files, *worlds)]
 
@@ -48,7 +69,9 @@ def forged(rng):
     packed = bytearray((FORMATS / "1" / "everything.kbz").read_bytes())
     if rng.random() < 0.4:
         for _ in range(rng.randint(1, 3)):
-            packed[rng.choice([rng.randrange(len(packed)), -rng.randrange(1, 400), rng.randrange(4, 60)])] = rng.randrange(256)
+            packed[rng.choice([rng.randrange(len(packed)), -rng.randrange(1, 400), rng.randrange(4, 60)])] = (
+                rng.randrange(256)
+            )
         return bytes(packed)
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         members = {name: archive.read(name) for name in archive.namelist() if name != "manifest.json"}
@@ -56,9 +79,15 @@ def forged(rng):
     root = json.loads(members[name])
     holders = [root]
     for holder in holders:
-        holders += [each for each in (holder.values() if isinstance(holder, dict) else holder) if each and isinstance(each, dict | list)]
+        holders += [
+            each
+            for each in (holder.values() if isinstance(holder, dict) else holder)
+            if each and isinstance(each, dict | list)
+        ]
     holder = rng.choice(holders)
-    holder[rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))] = rng.choice([None, 0, 1, -1, 10**12, 0.5, "x", [], {}, [0], True])
+    holder[rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))] = rng.choice(
+        [None, 0, 1, -1, 10**12, 0.5, "x", [], {}, [0], True]
+    )
     members[name] = json.dumps(root).encode()
     members["manifest.json"] = json.dumps({"format": 1, "fingerprint": trained._digest(members)}).encode()
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
@@ -78,7 +107,10 @@ def attempt(kind, seed):
         else:
             kb = found.trained(None)
         case = {name: rng.choice(each.names or each.range or [1]) for name, each in kb.questions.items()}
-        json.dumps([kb.decide(case).to_dict(), kb.consult({}).to_dict(), kb.explain(case, kb.goals[0]).to_dict()], allow_nan=False)
+        json.dumps(
+            [kb.decide(case).to_dict(), kb.consult({}).to_dict(), kb.explain(case, kb.goals[0]).to_dict()],
+            allow_nan=False,
+        )
         expert.convert(kb)
         return True
     except expert.ExpertError:

@@ -25,11 +25,16 @@ def condition(rng, concepts, depth=2, plain=False):
     if not plain and rng.random() < 0.1:
         return ("unknown", name)
     if "values" not in keys:
-        others = [other for other, each in concepts.items() if "values" not in each and not plain and rng.random() < 0.2]
+        others = [
+            other for other, each in concepts.items() if "values" not in each and not plain and rng.random() < 0.2
+        ]
         return ("compare", [name, *others[:1]], rng.choice(list(ORDERS)), rng.choice(NUMBERS))
     if keys.get("several"):
         return (rng.choice(["has", "lacks"]), name, rng.choice(keys["values"]))
-    return rng.choice([("is", name, rng.choice(keys["values"]))] * 2 + [("is not", name, rng.choice(keys["values"])), ("in", name, rng.sample(keys["values"], 2))])
+    return rng.choice(
+        [("is", name, rng.choice(keys["values"]))] * 2
+        + [("is not", name, rng.choice(keys["values"])), ("in", name, rng.sample(keys["values"], 2))]
+    )
 
 
 def text(test):
@@ -81,7 +86,14 @@ class World:
         self.rng = rng = random.Random(seed)
         self.asked, self.guards, self.rules, self.networks = {}, {}, [], {}
         for place in range(questions):
-            keys = rng.choice([{"values": ["a", "b"]}, {"values": ["a", "b", "c"]}, {"type": "number", "range": [0, 2]}, {"values": ["p", "q"], "several": True}])
+            keys = rng.choice(
+                [
+                    {"values": ["a", "b"]},
+                    {"values": ["a", "b", "c"]},
+                    {"type": "number", "range": [0, 2]},
+                    {"values": ["p", "q"], "several": True},
+                ]
+            )
             if self.asked and rng.random() < 0.2:
                 self.guards[f"q{place}"] = condition(rng, self.asked, 0, plain=True)
             self.asked[f"q{place}"] = dict(keys)
@@ -101,32 +113,49 @@ class World:
     def _network(self, output, inputs):
         sizes = [sum(len(self.concepts[name].get("values", [0])) for name in inputs), 3, 3]
         layers = [
-            {"matrix": [[round(self.rng.gauss(0, 1.5), 3) for _ in range(lower)] for _ in range(upper)], "thresholds": [round(self.rng.gauss(0, 1), 3) for _ in range(upper)]}
+            {
+                "matrix": [[round(self.rng.gauss(0, 1.5), 3) for _ in range(lower)] for _ in range(upper)],
+                "thresholds": [round(self.rng.gauss(0, 1), 3) for _ in range(upper)],
+            }
             for lower, upper in itertools.pairwise(sizes)
         ]
-        return {"inputs": inputs, "outputs": [output], "activation": [self.rng.choice(["relu", "tanh", "sigmoid", "step"]), "sigmoid"], "weights": layers}
+        return {
+            "inputs": inputs,
+            "outputs": [output],
+            "activation": [self.rng.choice(["relu", "tanh", "sigmoid", "step"]), "sigmoid"],
+            "weights": layers,
+        }
 
     @property
     def source(self):
-        concepts = {name: keys | ({"ask_if": text(self.guards[name])} if name in self.guards else {}) for name, keys in self.concepts.items()}
+        concepts = {
+            name: keys | ({"ask_if": text(self.guards[name])} if name in self.guards else {})
+            for name, keys in self.concepts.items()
+        }
         verbs = {(False, False): "is", (False, True): "is not", (True, False): "has", (True, True): "lacks"}
         rules = {
             f"r{place}": f"if {text(test)} then {name} {verbs['several' in self.concepts[name], veto]} {value}"
             for place, (test, name, value, veto) in enumerate(self.rules)
         }
-        return yaml.safe_dump({"goals": ["goal"], "concepts": concepts, "networks": self.networks, "rules": rules}, sort_keys=False)
+        return yaml.safe_dump(
+            {"goals": ["goal"], "concepts": concepts, "networks": self.networks, "rules": rules}, sort_keys=False
+        )
 
     def answers(self, name):
         keys = self.asked[name]
         return [(), ("p",), ("q",), ("p", "q")] if keys.get("several") else keys.get("values", NUMBERS)
 
     def case(self, unknown=0.25):
-        return {name: None if self.rng.random() < unknown else self.rng.choice(self.answers(name)) for name in self.asked}
+        return {
+            name: None if self.rng.random() < unknown else self.rng.choice(self.answers(name)) for name in self.asked
+        }
 
     def completions(self, fixed):
         """Every case that has these answers, with "cannot say" as one more answer to the rest."""
         free = [name for name in self.asked if name not in fixed]
-        return [fixed | dict(zip(free, each)) for each in itertools.product(*([None, *self.answers(name)] for name in free))]
+        return [
+            fixed | dict(zip(free, each)) for each in itertools.product(*([None, *self.answers(name)] for name in free))
+        ]
 
     def decide(self, given):
         """For a world of rules alone."""
@@ -140,7 +169,15 @@ class World:
             fired = [value for holds, value, veto in own if holds and not veto and value not in vetoed]
             undecided = any(holds is None and not veto and value not in vetoed for holds, value, veto in own)
             if keys.get("several"):
-                case[name] = tuple(value for value in keys["values"] if value in fired) if fired or not undecided else None
+                case[name] = (
+                    tuple(value for value in keys["values"] if value in fired) if fired or not undecided else None
+                )
             else:
-                case[name] = fired[0] if fired else None if undecided or keys.get("otherwise") in vetoed else keys.get("otherwise")
+                case[name] = (
+                    fired[0]
+                    if fired
+                    else None
+                    if undecided or keys.get("otherwise") in vetoed
+                    else keys.get("otherwise")
+                )
         return {name: None if answer == NA else answer for name, answer in case.items()}

@@ -43,7 +43,15 @@ def _seen_from(folder: PathLike | None, file: PathLike) -> str:
     return Path(os.path.relpath(Path(file).resolve(), start)).as_posix()
 
 
-def draft(table: Any, goal: str | Sequence[str], *, groups: int | None = None, spelling: str = "yaml", folder: PathLike | None = None, format: Format | None = None) -> str:
+def draft(
+    table: Any,
+    goal: str | Sequence[str],
+    *,
+    groups: int | None = None,
+    spelling: str = "yaml",
+    folder: PathLike | None = None,
+    format: Format | None = None,
+) -> str:
     """A source for an author to edit, with its concepts read off a table. Its guesses head it as comments.
 
     `groups` splits the inputs among that many networks, and fuses them. From a path it writes `cases`: relative to
@@ -59,7 +67,11 @@ def draft(table: Any, goal: str | Sequence[str], *, groups: int | None = None, s
         if len(model.goals) > 1:
             raise ExpertError("groups are proposed for one goal at a time")
         cases = cases_of(found, bind(found, model, model.concepts, (), BadCells("unknown")), None, None)
-        document = grouping.fused(document, grouping.propose(list(model.asked.values()), model.concepts[model.goals[0]], cases, groups), model.goals[0])
+        document = grouping.fused(
+            document,
+            grouping.propose(list(model.asked.values()), model.concepts[model.goals[0]], cases, groups),
+            model.goals[0],
+        )
     if isinstance(table, str | os.PathLike) and os.path.isfile(table):
         reading = {key: str(each) for key, each in vars(found.format).items() if each is not None}
         document = {"title": document["title"], "cases": [_seen_from(folder, table)], "reading": reading, **document}
@@ -74,7 +86,11 @@ def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None)
     `folder` is where it is to be saved, so that `cases` still leads to the same files.
     """
     found = manuscript(kb)
-    moved = folder is not None and found.case_files and not os.path.samefile(folder if os.path.isdir(folder) else ".", str(found.folder))
+    moved = (
+        folder is not None
+        and found.case_files
+        and not os.path.samefile(folder if os.path.isdir(folder) else ".", str(found.folder))
+    )
     document = found.document | ({"cases": [_seen_from(folder, each) for each in found.case_files]} if moved else {})
     if to not in (None, "yaml", "kb"):
         raise ExpertError(f"a source is spelled as `yaml` or `kb`, not `{to}`")
@@ -97,7 +113,12 @@ def check(kb: Named, cases: Any = None, *, progress: Progress = quiet) -> "Check
         known = None if table is None else found.cases(table)
         if not (ready := found.ready) and known is None and needs_cases(found.model):
             note = "it has no cases to train on, so no scenario was run"
-            return Checkup((*findings, *[checker.found("warning", "untrained", ("scenarios",), note)] * bool(found.model.scenarios)))
+            return Checkup(
+                (
+                    *findings,
+                    *[checker.found("warning", "untrained", ("scenarios",), note)] * bool(found.model.scenarios),
+                )
+            )
         ready = ready or found.trained(known, progress=progress)
         findings += [Finding("warning", "cases", warning) for warning in ready.warnings]
         if table is not None and known is not None:
@@ -170,17 +191,25 @@ def tune(
 
     found, grid = manuscript(kb), tuning.Grid(rates, momenta, hidden, scales or {}, iterations)
     known = found.cases(found.table(cases), bad_cells, group, time)
-    return tuning.tune(found.document, found.model, known, network, grid, folds, seed, Workers(jobs, scheduler, progress))
+    return tuning.tune(
+        found.document, found.model, known, network, grid, folds, seed, Workers(jobs, scheduler, progress)
+    )
 
 
-def rules(kb: Named, cases: Any = None, *, goal: str | None = None, network: str | None = None, most: int = 100, seed: int = 0) -> "Extraction":
+def rules(
+    kb: Named, cases: Any = None, *, goal: str | None = None, network: str | None = None, most: int = 100, seed: int = 0
+) -> "Extraction":
     """A network as at most so many if-then rules. Without cases, they are measured on made-up ones."""
     from ..authoring.extracting import extract
 
     found = manuscript(kb)
     known = found.cases(found.table(cases), labelled=not found.ready) if cases is not None or found.case_files else None
     ready = found.ready or found.trained(known, seed)
-    only = list(found.model.networks_for) if network is None else [name for name, each in found.model.networks_for.items() if network in [n.name for n in each]]
+    only = (
+        list(found.model.networks_for)
+        if network is None
+        else [name for name, each in found.model.networks_for.items() if network in [n.name for n in each]]
+    )
     name = only[0] if goal is None and len(only) == 1 else found.model.goal(goal)
     return extract(ready.engine, found.document, name, network, known, most, seed)
 
@@ -192,4 +221,6 @@ def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells
     old, new = _loaded(old), _loaded(new)
     table = read(cases, expected=(model := new.engine.model))
     truths = bind(table, model, model.concluded, (), BadCells("unknown"))
-    return compare(old.decide_many(table, partial, bad_cells), new.decide_many(table, partial, bad_cells), table.rows, truths)
+    return compare(
+        old.decide_many(table, partial, bad_cells), new.decide_many(table, partial, bad_cells), table.rows, truths
+    )

@@ -120,8 +120,16 @@ class KnowledgeBase:
         from ..inference.consultation import describe
 
         model = self._engine.model
-        concepts = {name: {**describe(concept), "asked": name in model.asked} for name, concept in model.concepts.items()}
-        return {"title": model.title, "about": model.about, "goals": list(model.goals), "concepts": concepts, "fingerprint": self.fingerprint}
+        concepts = {
+            name: {**describe(concept), "asked": name in model.asked} for name, concept in model.concepts.items()
+        }
+        return {
+            "title": model.title,
+            "about": model.about,
+            "goals": list(model.goals),
+            "concepts": concepts,
+            "fingerprint": self.fingerprint,
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KnowledgeBase, (self._contents, self._engine.model)

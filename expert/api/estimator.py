@@ -17,7 +17,13 @@ from .loading import manuscript, train, written
 with needs_extra("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+    from sklearn.utils.validation import (
+        check_array,
+        check_consistent_length,
+        check_is_fitted,
+        column_or_1d,
+        validate_data,
+    )
 
 
 class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -26,7 +32,9 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     `hidden` and `learn` are set on the source's networks. After fitting, `kb_` is the knowledge base.
     """
 
-    def __init__(self, source: Any = None, *, goal: str | None = None, hidden: Any = None, learn: Any = None, seed: int = 0) -> None:
+    def __init__(
+        self, source: Any = None, *, goal: str | None = None, hidden: Any = None, learn: Any = None, seed: int = 0
+    ) -> None:
         self.source, self.goal, self.hidden, self.learn, self.seed = source, goal, hidden, learn, seed
 
     def __sklearn_tags__(self) -> Any:
@@ -55,14 +63,27 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(table.rows, y)
         check_classification_targets(y)
         self.classes_ = np.unique(y)
-        self.goal_ = found.model.goal(self.goal) if found else self.goal or "class" + "_" * max(len(name) for name in table.names) * ("class" in table.names)
+        self.goal_ = (
+            found.model.goal(self.goal)
+            if found
+            else self.goal or "class" + "_" * max(len(name) for name in table.names) * ("class" in table.names)
+        )
         table = table.with_column(self.goal_, y.tolist())
         if found:
             document = found.document
         else:
-            document = draft(table, [self.goal_], given={self.goal_: {"values": list(map(spell, self.classes_.tolist()))}}, literal=True).document
+            document = draft(
+                table,
+                [self.goal_],
+                given={self.goal_: {"values": list(map(spell, self.classes_.tolist()))}},
+                literal=True,
+            ).document
         settings = {key: value for key, value in (("hidden", self.hidden), ("learn", self.learn)) if value is not None}
-        edits = {("networks", name, key): np.atleast_1d(value).tolist() if key == "hidden" else value for name in document.get("networks", {}) for key, value in settings.items()}
+        edits = {
+            ("networks", name, key): np.atleast_1d(value).tolist() if key == "hidden" else value
+            for name in document.get("networks", {})
+            for key, value in settings.items()
+        }
         self.kb_ = train(written(to_yaml(edited(document, edits))), table, self.seed, bad_cells=self._bad_cells)  # type: ignore[arg-type]
         self.places_ = [self.kb_.concepts[self.goal_].index(each) for each in self.classes_.tolist()]
         return self
@@ -73,12 +94,19 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _decisions(self, X: Any) -> Decisions:
         check_is_fitted(self)
-        return self.kb_.decide_many(self._table(X, False, None if self.source is None else list(self.kb_.questions)), bad_cells=self._bad_cells)
+        return self.kb_.decide_many(
+            self._table(X, False, None if self.source is None else list(self.kb_.questions)), bad_cells=self._bad_cells
+        )
 
     def _chances(self, decisions: Decisions) -> Any:
         calibrated = decisions[self.goal_].probabilities
         assert calibrated is not None
-        chances = np.where(np.isnan(calibrated), own_chances(decisions.run, self.goal_, calibrated=False), calibrated)[:, self.places_] + 1e-300
+        chances = (
+            np.where(np.isnan(calibrated), own_chances(decisions.run, self.goal_, calibrated=False), calibrated)[
+                :, self.places_
+            ]
+            + 1e-300
+        )
         return chances / chances.sum(1, keepdims=True)
 
     def predict_proba(self, X: Any) -> Any:

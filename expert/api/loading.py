@@ -51,7 +51,14 @@ class Manuscript:
             return read(self.case_files, Format(**self.document.get("reading", {})), self.model)
         return read(cases, expected=self.model)
 
-    def cases(self, table: "Table", bad_cells: str = "error", group: str | None = None, time: str | None = None, labelled: bool = True) -> "Cases":
+    def cases(
+        self,
+        table: "Table",
+        bad_cells: str = "error",
+        group: str | None = None,
+        time: str | None = None,
+        labelled: bool = True,
+    ) -> "Cases":
         from ..cases.binding import BadCells, bind
         from ..cases.folds import cases_of
         from ..learning.training import columns_needed
@@ -131,7 +138,11 @@ def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
 def load(name: PathLike, progress: "Progress | None" = None) -> KnowledgeBase:
     """A bundled knowledge base by name, or a `.yaml`, `.kb` or `.kbz` file. A source with `cases` is trained."""
     content = _content(path := locate(name))
-    return _opened(content, str(path)) if _is_trained(content, path.name) else train(written(content, str(path), path.parent), progress=progress)
+    return (
+        _opened(content, str(path))
+        if _is_trained(content, path.name)
+        else train(written(content, str(path), path.parent), progress=progress)
+    )
 
 
 def loads(content: str | bytes, cases: Any = None, seed: int = 0) -> KnowledgeBase:
@@ -159,7 +170,13 @@ def train(
 
     When cases are held out, those that share a `group` stay together, and those later in `time` stay out of training.
     """
-    found = source if isinstance(source, Manuscript) else written(source) if isinstance(source, str) and "\n" in source else manuscript(source)
+    found = (
+        source
+        if isinstance(source, Manuscript)
+        else written(source)
+        if isinstance(source, str) and "\n" in source
+        else manuscript(source)
+    )
     if cases is None and not found.case_files:
         if found.model.cases and any(network.learn for network in found.model.networks.values()):
             found.table()

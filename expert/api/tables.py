@@ -27,7 +27,9 @@ def read_table(source: Any, **format: Any) -> Table:
     return read(source, found)
 
 
-def filled(kb: KnowledgeBase, cases: Any, partial: bool = False, bad_cells: str = "error", format: Format | None = None) -> Iterator[Table]:
+def filled(
+    kb: KnowledgeBase, cases: Any, partial: bool = False, bad_cells: str = "error", format: Format | None = None
+) -> Iterator[Table]:
     """The table, a piece at a time, with each goal filled in and its confidence, source, pending rules and notices."""
     model, bad = kb.engine.model, BadCells(bad_cells)
     for table in chunks(cases, format, model):
@@ -57,10 +59,18 @@ def _with_verdicts(table: Table, goal: Concept, verdicts: Verdicts, place: int |
         added[f"{name}_conflict"] = verdicts.conflict.round(4).astype(object)
     if place is not None:
         cells, which = table.columns[place].coded()
-        labelled = np.array([not is_blank(cell) or (isinstance(cell, str) and bool(goal.vocabulary.find(cell))) for cell in cells], bool)[which]
+        labelled = np.array(
+            [not is_blank(cell) or (isinstance(cell, str) and bool(goal.vocabulary.find(cell))) for cell in cells], bool
+        )[which]
         for column, new in added.items() if labelled.any() else ():
             old = table.columns[table.names.index(column)].cells() if column in table.names else None
-            new[labelled] = np.fromiter(old, object, len(table))[labelled] if old is not None else "given" if column == f"{name}_source" else None
+            new[labelled] = (
+                np.fromiter(old, object, len(table))[labelled]
+                if old is not None
+                else "given"
+                if column == f"{name}_source"
+                else None
+            )
     for column, new in added.items():
         table = table.with_column(column, new.tolist())
     return table
@@ -71,14 +81,22 @@ def decide_partitions(kb: KnowledgeBase, frame: Any, partial: bool = False, bad_
     with needs_extra("dask"):
         import dask
         import dask.dataframe
-    return frame.map_partitions(_decide_partition, dask.delayed(kb), partial, bad_cells, meta=_decide_partition(frame._meta, kb, partial, bad_cells))
+    return frame.map_partitions(
+        _decide_partition,
+        dask.delayed(kb),
+        partial,
+        bad_cells,
+        meta=_decide_partition(frame._meta, kb, partial, bad_cells),
+    )
 
 
 def _decide_partition(frame: Any, kb: KnowledgeBase, partial: bool, bad_cells: str) -> Any:
     import pandas
 
     (table,) = filled(kb, frame, partial, bad_cells)
-    goals = {table.names[place]: kb.concepts[goal] for goal, place in places_of(table, kb.engine.model, kb.goals).items()}
+    goals = {
+        table.names[place]: kb.concepts[goal] for goal, place in places_of(table, kb.engine.model, kb.goals).items()
+    }
     frame = frame.copy()
     for name, column in zip(table.names, table.columns):
         if type(column) is Column:  # the frame's own columns are read in place, and these are the new ones

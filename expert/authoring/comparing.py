@@ -32,9 +32,18 @@ class Difference:
         return Counter((each.goal, each.old, each.new) for each in self.changes)
 
     def to_dict(self) -> dict[str, Any]:
-        mended, broken = (sum(each.truth is not None and _same(getattr(each, side), each.truth, 0) for each in self.changes) for side in ("new", "old"))
+        mended, broken = (
+            sum(each.truth is not None and _same(getattr(each, side), each.truth, 0) for each in self.changes)
+            for side in ("new", "old")
+        )
         changed = len({each.row for each in self.changes})
-        return {"cases": self.cases, "changed": changed, "now_right": mended, "now_wrong": broken, "changes": [plain(vars(each)) for each in self.changes]}
+        return {
+            "cases": self.cases,
+            "changed": changed,
+            "now_right": mended,
+            "now_wrong": broken,
+            "changes": [plain(vars(each)) for each in self.changes],
+        }
 
 
 def _same(old: Answer, new: Answer, tolerance: float) -> bool:
@@ -44,14 +53,27 @@ def _same(old: Answer, new: Answer, tolerance: float) -> bool:
 
 
 def compare(old: Decisions, new: Decisions, rows: Sequence[int], truths: Mapping[str, Array]) -> Difference:
-    goals = [goal for goal in dict.fromkeys([*new, *old]) if goal in old.model.concluded and goal in new.model.concluded]
+    goals = [
+        goal for goal in dict.fromkeys([*new, *old]) if goal in old.model.concluded and goal in new.model.concluded
+    ]
     if not goals:
         raise ExpertError(f"these share no goal: one concludes {quoted(old)}, and the other {quoted(new)}")
     changes = []
     for goal in goals:
         concept = new.model.concepts[goal]
-        before, after = ([None if value != value else value for value in each[goal].value.tolist()] for each in (old, new))
+        before, after = (
+            [None if value != value else value for value in each[goal].value.tolist()] for each in (old, new)
+        )
         for at, (was, now) in enumerate(zip(before, after)):
             if was != now and not _same(was, now, concept.tolerance or 0):
-                changes.append(Change(rows[at], goal, was, now, new[goal].source[at], concept.answer(truths[goal][at]) if goal in truths else None))
+                changes.append(
+                    Change(
+                        rows[at],
+                        goal,
+                        was,
+                        now,
+                        new[goal].source[at],
+                        concept.answer(truths[goal][at]) if goal in truths else None,
+                    )
+                )
     return Difference(len(rows), tuple(sorted(changes, key=lambda each: each.row)))

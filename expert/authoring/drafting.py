@@ -15,12 +15,13 @@ from ..cases.numerals import numbers
 from ..cases.table import Table
 from ..knowledge import limits
 from ..knowledge.errors import ExpertError
-
-from ..language.source import Document
 from ..knowledge.words import as_number, count, fold, is_blank, listed, numeral, printable, quoted, spell
+from ..language.source import Document
 
 FEW = 20  # a goal with no more whole numbers than this holds classes, not an amount
-_IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|no|nr|key|index|row|serial|uuid|udi|编号|序号)\.?$|^unnamed|^#$|(?-i:[a-z]I[dD]$)")
+_IDENTIFIER = re.compile(
+    r"(?i)(^|[\W_])(id|no|nr|key|index|row|serial|uuid|udi|编号|序号)\.?$|^unnamed|^#$|(?-i:[a-z]I[dD]$)"
+)
 _DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.]\d{4}\b")
 
 
@@ -52,7 +53,10 @@ def draft(table: Table, goals: list[str], given: Document | None = None, literal
             result.notes.append(f"left out {f'`{name}`' if name else f'column {place + 1}'}: it {reason}")
     outputs = [table.names[place].strip() for place in places]
     if len(concepts) == len(outputs):
-        raise ExpertError(f"{table.origin} has no column to learn {quoted(outputs)} from" + "".join(f"\n  {note}" for note in result.notes))
+        raise ExpertError(
+            f"{table.origin} has no column to learn {quoted(outputs)} from"
+            + "".join(f"\n  {note}" for note in result.notes)
+        )
     if numeric := [name for name, keys in concepts.items() if "type" in keys]:
         result.notes.append(f"read as numbers: {quoted(numeric)}; give `values` to any that holds codes")
     network = {"inputs": [name for name in concepts if name not in outputs], "outputs": outputs}
@@ -74,7 +78,11 @@ class _Column:
         found = [(cell, int(n)) for cell, n in zip(cells, tally) if n]
         self.lists = any(isinstance(cell, list | tuple | set | np.ndarray) for cell, _ in found)
         if self.lists:
-            found = [(part, n) for cell, n in found for part in (cell if isinstance(cell, list | tuple | set | np.ndarray) else [cell])]
+            found = [
+                (part, n)
+                for cell, n in found
+                for part in (cell if isinstance(cell, list | tuple | set | np.ndarray) else [cell])
+            ]
         amounts = numbers(table, table.names[place], [cell for cell, _ in found])
         self.words: Counter[str] = Counter()  # every spelling of a cell that is not blank
         self.amounts: dict[str, float] = {}
@@ -85,22 +93,32 @@ class _Column:
                 word = word if isinstance(cell, str) and as_number(word) == amount else numeral(amount)
                 self.amounts[word] = amount
             elif SHEET_ERROR.match(word):
-                raise ExpertError(f"{table.origin}, column `{self.name}`, holds `{word}`\n  help: mend the formula in the spreadsheet")
+                raise ExpertError(
+                    f"{table.origin}, column `{self.name}`, holds `{word}`\n  help: mend the formula in the spreadsheet"
+                )
             elif is_blank(cell):
                 self.blanks[word if isinstance(cell, str) else ""] += n
                 continue
             self.words[word] += n
-        self.dated = bool(found) and all(isinstance(cell, date) or is_blank(cell) or _DATE.match(spell(cell).strip()) for cell, _ in found)
+        self.dated = bool(found) and all(
+            isinstance(cell, date) or is_blank(cell) or _DATE.match(spell(cell).strip()) for cell, _ in found
+        )
         self.stray = [word for word in self.words if word not in self.amounts]
         strays = sum(self.words[word] for word in self.stray)
         self.codes = any(re.match(r"0\d+$", word) for word in self.amounts)  # such as 007
-        self.numeric = bool(self.amounts) and not self.lists and (not strays or (len(self.amounts) > 5 and 5 * strays <= self.words.total()))
+        self.numeric = (
+            bool(self.amounts)
+            and not self.lists
+            and (not strays or (len(self.amounts) > 5 and 5 * strays <= self.words.total()))
+        )
         if not self.numeric:
             self._keep_blank_words()
 
     def _keep_blank_words(self) -> None:
         """`unknown` among words is one of them. So is `NA` among other codes, or where true blanks stand beside it."""
-        codes = all(len(word) <= 4 and word.isupper() for word in self.words) and any(len(word) == 2 and word != "NO" for word in self.words)
+        codes = all(len(word) <= 4 and word.isupper() for word in self.words) and any(
+            len(word) == 2 and word != "NO" for word in self.words
+        )
         for word in list(self.blanks):
             if (fold(word) == "unknown" and self.words and not self.is_goal) or (word == "NA" and self.words and codes):
                 self.words[word] = self.blanks.pop(word)
@@ -120,15 +138,25 @@ class _Column:
         amounts = np.sort(list(self.amounts.values()))
         whole = self.numeric and (amounts == amounts.round()).all()
         counting = whole and distinct == total >= 8 and amounts[-1] - amounts[0] == total - 1
-        named = _IDENTIFIER.search(self.name) and (whole or not self.numeric) and (distinct == total > 2 or distinct > max(FEW, total / 20))
-        scattered = (not self.numeric or self.codes) and not self.lists and (distinct == total >= 8 or distinct > max(FEW, total / 2) or distinct > 1000)
+        named = (
+            _IDENTIFIER.search(self.name)
+            and (whole or not self.numeric)
+            and (distinct == total > 2 or distinct > max(FEW, total / 20))
+        )
+        scattered = (
+            (not self.numeric or self.codes)
+            and not self.lists
+            and (distinct == total >= 8 or distinct > max(FEW, total / 2) or distinct > 1000)
+        )
         return "looks like an identifier or free text" * bool(counting or named or scattered)
 
     def _spellings(self) -> list[list[str]]:
         """The spellings of each value, the most usual first."""
         same: dict[object, list[str]] = {}
         for word, _ in self.words.most_common():
-            same.setdefault(self.amounts[word] if word in self.amounts and not self.codes else fold(word), []).append(word)
+            same.setdefault(self.amounts[word] if word in self.amounts and not self.codes else fold(word), []).append(
+                word
+            )
         return list(same.values())
 
     def keys(self) -> dict[str, Any]:
@@ -140,14 +168,20 @@ class _Column:
         if self.numeric and not self.codes:
             few_whole = len(spellings) <= FEW and all(each.is_integer() for each in self.amounts.values())
             if self.stray:
-                note(f"`{name}`: read as a number, though it holds the stray text {quoted(self.stray)}; mend those cells, or use --bad-cells unknown")
+                note(
+                    f"`{name}`: read as a number, though it holds the stray text {quoted(self.stray)}; mend those cells, or use --bad-cells unknown"
+                )
             if self.stray or not (len(spellings) == 2 or (self.is_goal and few_whole)):
                 return {"type": "number"}
-            note(f"`{name}`: read as words, since it holds only the numbers {listed(sorted(each[0] for each in spellings))}")
+            note(
+                f"`{name}`: read as words, since it holds only the numbers {listed(sorted(each[0] for each in spellings))}"
+            )
         elif self.amounts and self.stray:
             note(f"`{name}`: read as words, since it holds {quoted(self.stray[:3])} among its numbers")
         for each in spellings:
             if len(each) > 1:
                 note(f"`{name}`: took {quoted(each)} as one value")
-        values = sorted((each[0] for each in spellings), key=lambda word: (self.amounts.get(word, math.inf), fold(word)))
+        values = sorted(
+            (each[0] for each in spellings), key=lambda word: (self.amounts.get(word, math.inf), fold(word))
+        )
         return {"values": values, "several": True} if self.lists else {"values": values}

@@ -51,22 +51,41 @@ class Examiner:
     workers: Workers = Workers()  # noqa: RUF009 - it is frozen
 
     def goals(self, cases: Cases) -> list[str]:
-        found = [name for name in self.model.goals if name in cases.columns and self.model.concepts[name].known(cases.columns[name]).any()]
+        found = [
+            name
+            for name in self.model.goals
+            if name in cases.columns and self.model.concepts[name].known(cases.columns[name]).any()
+        ]
         if not found:
-            raise ExpertError(f"no case has a value for {quoted(self.model.goals, 'or')}, so there is nothing to measure against")
+            raise ExpertError(
+                f"no case has a value for {quoted(self.model.goals, 'or')}, so there is nothing to measure against"
+            )
         return found
 
     def cross_validate(self, cases: Cases, k: int, by: Sequence[str] | None) -> Evaluation:
         goals = self.goals(cases)
         folds = required_folds(activity(self.model.concepts, cases, goals), cases, k, self.seed)
         share = -(-self.consultations // len(folds))
-        tasks = [(self.model, None, cases.take(past), cases.take(test), goals, share, self.seed) for past, test in folds]
+        tasks = [
+            (self.model, None, cases.take(past), cases.take(test), goals, share, self.seed) for past, test in folds
+        ]
         trials = list(self.workers.map("evaluating", _trial, tasks))
         rows = np.concatenate([test for _, test in folds])
-        kind = "folds in time order" if cases.times is not None else "folds of whole groups" if cases.groups is not None else "folds"
-        report = {goal: self._report(goal, [each[goal] for each in trials], None if by is None else np.array(by)[rows]) for goal in goals}
+        kind = (
+            "folds in time order"
+            if cases.times is not None
+            else "folds of whole groups"
+            if cases.groups is not None
+            else "folds"
+        )
+        report = {
+            goal: self._report(goal, [each[goal] for each in trials], None if by is None else np.array(by)[rows])
+            for goal in goals
+        }
         for goal in goals:
-            report[goal]["outputs"] = histogram(self.model.concepts[goal], [cases.columns[goal][part] for part in folds[0]])
+            report[goal]["outputs"] = histogram(
+                self.model.concepts[goal], [cases.columns[goal][part] for part in folds[0]]
+            )
         return Evaluation(f"cross-validation of {count(cases.n, 'case')} in {len(folds)} {kind}", report)
 
     def test(self, training: Training | None, past: Cases | None, test: Cases, by: Sequence[str] | None) -> Evaluation:
@@ -80,7 +99,11 @@ class Examiner:
 
     def _report(self, goal: str, trials: Sequence[Trial], by: Array | None) -> dict[str, Any]:
         concept = self.model.concepts[goal]
-        found = {key: np.concatenate([each[key] for each in trials]) for key in trials[0] if all(key in each for each in trials)}
+        found = {
+            key: np.concatenate([each[key] for each in trials])
+            for key in trials[0]
+            if all(key in each for each in trials)
+        }
         said, truth = found["said"], found["truth"]
         marked = scores.marks(concept, said, truth)
 
@@ -88,14 +111,25 @@ class Examiner:
             return scores.mean(scores.marks(concept, found[key], truth)) if key in found else None
 
         report = {"measure": scores.measure(concept), **scores.summary(concept, marked)}
-        report |= {"no_verdict": int((concept.known(truth) & ~concept.known(said)).sum()), "majority": score("majority"), "tree": score("tree")}
+        report |= {
+            "no_verdict": int((concept.known(truth) & ~concept.known(said)).sum()),
+            "majority": score("majority"),
+            "tree": score("tree"),
+        }
         if concept.values:
-            report |= {"values": scores.by_value(concept, said, truth), "calibration": scores.calibration(found["confidence"], marked)}
+            report |= {
+                "values": scores.by_value(concept, said, truth),
+                "calibration": scores.calibration(found["confidence"], marked),
+            }
         if concept.kind == "word":
             report["confusion"] = scores.confusion(concept, said, truth)
         if by is not None:
             report["by"] = {str(group): scores.summary(concept, marked[by == group]) for group in np.unique(by)}
-        report["faults"] = {fault: [{"share": share, "score": score((fault, share))} for share in SHARES] for fault in FAULTS if (fault, SHARES[0]) in found}
+        report["faults"] = {
+            fault: [{"share": share, "score": score((fault, share))} for share in SHARES]
+            for fault in FAULTS
+            if (fault, SHARES[0]) in found
+        }
         report["consultations"] = [
             {
                 "certainty": certainty,
@@ -109,31 +143,55 @@ class Examiner:
         return report
 
 
-def _trial(model: Model, training: Training | None, past: Cases | None, test: Cases, goals: Sequence[str], consultations: int, seed: int) -> dict[str, Trial]:
+def _trial(
+    model: Model,
+    training: Training | None,
+    past: Cases | None,
+    test: Cases,
+    goals: Sequence[str],
+    consultations: int,
+    seed: int,
+) -> dict[str, Trial]:
     engine, random = Engine(model, training or train(model, past, seed)), np.random.default_rng(seed)
     answers = {name: cells for name, cells in test.columns.items() if name in model.asked}
     decisions, runs = Decisions(Run(engine, answers, test.n)), {}
     for share in SHARES:
         hit = {name: random.random(test.n) < share for name in answers}
-        withheld = {name: np.where(hit[name], model.concepts[name].marks.unknown, cells) for name, cells in answers.items()}
+        withheld = {
+            name: np.where(hit[name], model.concepts[name].marks.unknown, cells) for name, cells in answers.items()
+        }
         corrupted = {name: np.where(hit[name], random.permutation(cells), cells) for name, cells in answers.items()}
-        runs["withheld", share], runs["corrupted", share] = (Run(engine, each, test.n, strict=False).cells for each in (withheld, corrupted))
+        runs["withheld", share], runs["corrupted", share] = (
+            Run(engine, each, test.n, strict=False).cells for each in (withheld, corrupted)
+        )
         if any(len(each.layers) > 1 for each in engine.training.weights.values()):
             maimed = {name: _knocked_out(each, share, random) for name, each in engine.training.weights.items()}
-            runs["knocked_out", share] = Run(Engine(model, replace(engine.training, weights=maimed)), answers, test.n, strict=False).cells
+            runs["knocked_out", share] = Run(
+                Engine(model, replace(engine.training, weights=maimed)), answers, test.n, strict=False
+            ).cells
     trials = {}
     for goal in goals:
         concept, verdicts, truth = model.concepts[goal], decisions[goal], test.columns[goal]
-        trial: Trial = {"said": verdicts.cells, "truth": truth, "confidence": verdicts.confidence, **{key: cells[goal] for key, cells in runs.items()}}
+        trial: Trial = {
+            "said": verdicts.cells,
+            "truth": truth,
+            "confidence": verdicts.confidence,
+            **{key: cells[goal] for key, cells in runs.items()},
+        }
         earlier = past if past and goal in past.columns and concept.known(past.columns[goal]).any() else None
         trial["majority"] = np.full(test.n, _usual(concept, (earlier or test).columns[goal]), concept.dtype)
         if earlier and find_spec("sklearn"):
-            trial["tree"] = _tree(model.concepts, [name for name in answers if name in earlier.columns], concept, earlier, test)
+            trial["tree"] = _tree(
+                model.concepts, [name for name in answers if name in earlier.columns], concept, earlier, test
+            )
         if consultations:
             rows = random.permutation(test.n)[:consultations]
             trial["asked"], trial["early"] = replay(engine, test.take(rows), goal, CERTAINTIES)
             full = verdicts.cells[rows, None]
-            trial["replayed"], trial["same"] = truth[rows], (trial["early"] == full) | ~(concept.known(full) | concept.known(trial["early"]))
+            trial["replayed"], trial["same"] = (
+                truth[rows],
+                (trial["early"] == full) | ~(concept.known(full) | concept.known(trial["early"])),
+            )
         trials[goal] = trial
     return trials
 
@@ -149,7 +207,12 @@ def _usual(concept: Concept, cells: Array) -> Any:
 def _knocked_out(weights: Weights, share: float, random: np.random.Generator) -> Weights:
     """The network with a share of its hidden nodes giving 0."""
     alive = [np.ones(1, bool), *(random.random(len(layer.nodes)) >= share for layer in weights.layers)]
-    layers = (replace(each, matrices=tuple(matrix * alive[lower][:, None] for lower, matrix in zip(each.reads, each.matrices))) for each in weights.layers)
+    layers = (
+        replace(
+            each, matrices=tuple(matrix * alive[lower][:, None] for lower, matrix in zip(each.reads, each.matrices))
+        )
+        for each in weights.layers
+    )
     return replace(weights, layers=tuple(layers))
 
 
@@ -158,7 +221,12 @@ def _tree(concepts: Mapping[str, Concept], names: Sequence[str], goal: Concept, 
 
     def inputs(cases: Cases) -> Array:
         columns = [(concepts[name], cases.columns[name]) for name in names]
-        return np.column_stack([np.zeros(cases.n), *(each.bits(cells) if each.values else np.clip(cells, -1e30, 1e30) for each, cells in columns)])
+        return np.column_stack(
+            [
+                np.zeros(cases.n),
+                *(each.bits(cells) if each.values else np.clip(cells, -1e30, 1e30) for each, cells in columns),
+            ]
+        )
 
     past = past.take(np.flatnonzero(goal.known(past.columns[goal.name])))
     if goal.kind == "number":

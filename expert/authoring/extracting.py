@@ -30,7 +30,21 @@ from ..learning.features import between
 DRAWN = 12_000
 LEAST_GAIN = 0.0015  # the share of the cases that a rule must set right to earn its place
 WRONG = 3.0  # what a case that a rule gets wrong costs, against one that it sets right
-_ASKED_KEYS = ("type", "values", "scale", "several", "whole", "label", "also", "question", "help", "ordered", "range", "unit", "cost")
+_ASKED_KEYS = (
+    "type",
+    "values",
+    "scale",
+    "several",
+    "whole",
+    "label",
+    "also",
+    "question",
+    "help",
+    "ordered",
+    "range",
+    "unit",
+    "cost",
+)
 
 
 class Test(NamedTuple):
@@ -53,7 +67,12 @@ class Extraction:
 
     def to_dict(self) -> dict[str, Any]:
         conditions = sum(rule["conditions"] for rule in self.rules)
-        return {"rules": self.rules, "conditions": conditions, "agreement": self.agreement, "measured_on": self.measured_on}
+        return {
+            "rules": self.rules,
+            "conditions": conditions,
+            "agreement": self.agreement,
+            "measured_on": self.measured_on,
+        }
 
 
 def _word(text: str) -> str:
@@ -71,10 +90,15 @@ def _tests(concept: Concept, cells: Array, encoding: Encoding) -> Iterator[Test]
             yield Test(concept, "is not" if concept.kind == "word" else "lacks", value, known & ~has, ~known)
     elif len(levels := np.unique(cells[known])) > 1:
         steps = encoding.table[0, (encoding.table[1] == FAR) & (encoding.table[2] == 0)]
-        above = np.searchsorted(levels, [*np.quantile(cells[known], np.linspace(0, 1, 25)), *levels[: 12 * (len(levels) <= 12)]], "right")
+        above = np.searchsorted(
+            levels, [*np.quantile(cells[known], np.linspace(0, 1, 25)), *levels[: 12 * (len(levels) <= 12)]], "right"
+        )
         slack = float(np.subtract(*np.quantile(levels, [0.75, 0.25]))) / 30  # room in which to find a round number
         gaps = [(levels[at - 1], levels[at]) for at in np.unique(np.clip(above, 1, len(levels) - 1))]
-        for limit in sorted({between(low - slack, high + slack) if high - low < slack else between(low, high) for low, high in gaps} | {float(f"{step:.10g}") for step in steps}):
+        for limit in sorted(
+            {between(low - slack, high + slack) if high - low < slack else between(low, high) for low, high in gaps}
+            | {float(f"{step:.10g}") for step in steps}
+        ):
             yield Test(concept, "<=", limit, known & (cells <= limit), ~known)
             yield Test(concept, ">", limit, known & (cells > limit), ~known)
 
@@ -84,12 +108,24 @@ def _phrases(tests: Sequence[Test]) -> Iterator[str]:
     for concept in {test.concept.name: test.concept for test in tests}.values():
         own, name = [test for test in tests if test.concept is concept], _word(concept.name)
         if concept.kind == "word" and own[0].verb != "is unknown":
-            left = [_word(word) for value, word in enumerate(concept.names) if all((test.value == value) == (test.verb == "is") for test in own)]
+            left = [
+                _word(word)
+                for value, word in enumerate(concept.names)
+                if all((test.value == value) == (test.verb == "is") for test in own)
+            ]
             out = [_word(word) for word in concept.names if _word(word) not in left]
-            yield f"{name} is {left[0]}" if len(left) == 1 else f"{name} is not {out[0]}" if len(out) == 1 else f"{name} in ({', '.join(left)})"
+            yield (
+                f"{name} is {left[0]}"
+                if len(left) == 1
+                else f"{name} is not {out[0]}"
+                if len(out) == 1
+                else f"{name} in ({', '.join(left)})"
+            )
         else:
             for _, verb, value, *_ in own:
-                yield f"{name} {verb}" + ("" if value is None else f" {_word(concept.names[value]) if concept.values else numeral(value)}")
+                yield f"{name} {verb}" + (
+                    "" if value is None else f" {_word(concept.names[value]) if concept.values else numeral(value)}"
+                )
 
 
 class _Coverer:
@@ -110,7 +146,10 @@ class _Coverer:
         both, best = np.array([good, bad]), (0.0, list[int]())
         for first in np.argsort(-_foil(*(both @ self.table), *both.sum(1)), kind="stable")[:3]:
             places, rows = [int(first)], np.flatnonzero(self.holds[first] & (both.sum(0) > 0))
-            while len(places) < 8 and (gains := _foil(*(both[:, rows] @ self.table[rows]), *both[:, rows].sum(1))).max() > 1e-7:
+            while (
+                len(places) < 8
+                and (gains := _foil(*(both[:, rows] @ self.table[rows]), *both[:, rows].sum(1))).max() > 1e-7
+            ):
                 places.append(int(gains.argmax()))
                 rows = rows[self.holds[places[-1], rows]]
             while True:  # each condition must pay for itself
@@ -135,19 +174,27 @@ class _Coverer:
             offers[value] = self.grow(value, left)
         return self._pruned(rules, most, fallback)
 
-    def _pruned(self, rules: list[tuple[int, list[int]]], most: int, fallback: bool) -> tuple[list[tuple[int, list[int]]], int]:
+    def _pruned(
+        self, rules: list[tuple[int, list[int]]], most: int, fallback: bool
+    ) -> tuple[list[tuple[int, list[int]]], int]:
         if not rules:
             return rules, -1
         fires = np.array([self.covered(places) for _, places in rules])
-        may = np.array([np.all([self.holds[at] | self.tests[at].unsure for at in places], axis=0) for _, places in rules])
+        may = np.array(
+            [np.all([self.holds[at] | self.tests[at].unsure for at in places], axis=0) for _, places in rules]
+        )
         right = np.array([self.classes == value for value, _ in rules])
         cases, k = np.arange(len(self.classes)), self.classes.max() + 2
         while True:
             first, fired, firing = fires.argmax(0), fires.any(0), fires.sum(0)
-            rest = np.bincount(self.classes + 1, self.weights * ~may.any(0), k) + 1e-9 * np.bincount(self.classes + 1, self.weights, k)
+            rest = np.bincount(self.classes + 1, self.weights * ~may.any(0), k) + 1e-9 * np.bincount(
+                self.classes + 1, self.weights, k
+            )
             default = int(rest[1:].argmax()) if fallback else -1
             second = (fires & (np.arange(len(fires))[:, None] != first)).argmax(0)
-            without = np.where(firing > 1, right[second, cases], (self.classes == default) & ((may.sum(0) == 1) | (not fallback)))
+            without = np.where(
+                firing > 1, right[second, cases], (self.classes == default) & ((may.sum(0) == 1) | (not fallback))
+            )
             worth = np.bincount(first, self.weights * fired * (1.0 * right[first, cases] - without), len(rules))
             if len(rules) == 1 or (worth.min() >= LEAST_GAIN and len(rules) <= most):
                 return rules, default
@@ -157,21 +204,30 @@ class _Coverer:
 
 def _foil(good: Array, bad: Array, all_good: float, all_bad: float) -> Array:
     """Quinlan's gain of each further test."""
-    return good * (np.log((good + 1e-9) / (good + bad + 2e-9)) - np.log((all_good + 1e-9) / (all_good + all_bad + 2e-9)))
+    return good * (
+        np.log((good + 1e-9) / (good + bad + 2e-9)) - np.log((all_good + 1e-9) / (all_good + all_bad + 2e-9))
+    )
 
 
 def _drawn(engine: Engine, n: int, random: np.random.Generator) -> dict[str, Array]:
     sampler, population = Sampler(engine), engine.training.population
-    kinds, names = random.choice(len(sampler.shares), n, p=sampler.shares / sampler.shares.sum(dtype=float)), list(engine.model.asked)
+    kinds, names = (
+        random.choice(len(sampler.shares), n, p=sampler.shares / sampler.shares.sum(dtype=float)),
+        list(engine.model.asked),
+    )
     cells = sampler.cells(sampler.picks(names, kinds, random.integers(sampler.grain, size=(len(names), n))))
     for name in (name for name in (population.edges if population else ()) if len(sampler.answers[name]) > 12):
         usual = sampler.answers[name][:-1]  # a usual number stands for the range around it
         spread = np.interp(np.searchsorted(usual, cells[name]) + random.random(n) - 0.5, np.arange(len(usual)), usual)
-        cells[name] = np.where(np.isnan(cells[name]), np.nan, spread.round() if (usual == usual.round()).all() else spread)
+        cells[name] = np.where(
+            np.isnan(cells[name]), np.nan, spread.round() if (usual == usual.round()).all() else spread
+        )
     return cells
 
 
-def extract(engine: Engine, source: Document, goal: str, name: str | None, cases: Cases | None, most: int, seed: int) -> Extraction:
+def extract(
+    engine: Engine, source: Document, goal: str, name: str | None, cases: Cases | None, most: int, seed: int
+) -> Extraction:
     model, random = engine.model, np.random.default_rng(seed)
     networks = {each.name: each for each in model.networks_for.get(goal, [])}
     if (concept := model.concepts[goal]).kind == "number" or not networks:
@@ -181,35 +237,63 @@ def extract(engine: Engine, source: Document, goal: str, name: str | None, cases
     network = networks[name or next(iter(networks))]
     real = cases.take(random.permutation(cases.n)[:DRAWN]) if cases and cases.n >= 40 else Cases({}, 0)
     drawn, n = _drawn(engine, DRAWN, random), real.n + DRAWN
-    run = Run(engine, {key: np.r_[real.columns.get(key, model.concepts[key].blank(real.n)), cells] for key, cells in drawn.items()}, n, strict=False)
+    run = Run(
+        engine,
+        {key: np.r_[real.columns.get(key, model.concepts[key].blank(real.n)), cells] for key, cells in drawn.items()},
+        n,
+        strict=False,
+    )
     said = run.readings[network.name][goal].cells()
-    inputs = {key: np.where(model.concepts[key].known(run.cells[key]), run.cells[key], model.concepts[key].marks.unknown) for key in network.inputs}
+    inputs = {
+        key: np.where(model.concepts[key].known(run.cells[key]), run.cells[key], model.concepts[key].marks.unknown)
+        for key in network.inputs
+    }
     held = np.arange(real.n // 5) if real.n else np.arange(DRAWN // 5)
     rows = np.arange(len(held), n)
     encodings = engine.training.weights[network.name].encodings
-    tests = [test for each in encodings for test in _tests(model.concepts[each.concept], inputs[each.concept][rows], each)]
+    tests = [
+        test for each in encodings for test in _tests(model.concepts[each.concept], inputs[each.concept][rows], each)
+    ]
     weights = np.where(rows < real.n, np.clip(DRAWN / 2 / max(real.n, 1), 1, 6), 1.0)
-    problems = [said[rows]] if concept.kind == "word" else [np.where(has, value, -1) for value, has in enumerate(concept.bits(said[rows]).T)]
+    problems = (
+        [said[rows]]
+        if concept.kind == "word"
+        else [np.where(has, value, -1) for value, has in enumerate(concept.bits(said[rows]).T)]
+    )
     found = [_Coverer(tests, classes, weights).cover(most, concept.kind == "word") for classes in problems]
     verb = "is" if concept.kind == "word" else "has"
-    conditions = [(value, list(_phrases([tests[at] for at in places]))) for rules, _ in found for value, places in rules]
+    conditions = [
+        (value, list(_phrases([tests[at] for at in places]))) for rules, _ in found for value, places in rules
+    ]
     if not conditions:
         raise ExpertError(f"no rule can be read out of `{network.name}`: it says the same of nearly every case")
-    texts = [f"if {' and '.join(each)} then {_word(goal)} {verb} {_word(concept.names[value])}" for value, each in conditions]
+    texts = [
+        f"if {' and '.join(each)} then {_word(goal)} {verb} {_word(concept.names[value])}" for value, each in conditions
+    ]
     document = _document(source, network, concept, texts, found[0][1])
     listed = Engine(build(document, Source("")), Training())
-    check = Run(listed, {key: cells[: real.n or DRAWN] for key, cells in inputs.items() if key in listed.model.asked}, real.n or DRAWN)
+    check = Run(
+        listed,
+        {key: cells[: real.n or DRAWN] for key, cells in inputs.items() if key in listed.model.asked},
+        real.n or DRAWN,
+    )
     figures = []
     for rule, (value, each) in zip(listed.model.rules, conditions):
         holds = Compiler(model.concepts).test(rule.condition)(check.cells, False)[0]
         agrees = float(concept.bits(said[: check.n][holds])[:, value].mean()) if holds.any() else None
-        figures.append({"rule": rule.text, "conditions": len(each), "coverage": float(holds.mean()), "agreement": agrees})
-        because = f"It covers {holds.mean():.1%} of the cases" + (f", and the network agrees on {agrees:.0%} of those." if agrees is not None else ".")
+        figures.append(
+            {"rule": rule.text, "conditions": len(each), "coverage": float(holds.mean()), "agreement": agrees}
+        )
+        because = f"It covers {holds.mean():.1%} of the cases" + (
+            f", and the network agrees on {agrees:.0%} of those." if agrees is not None else "."
+        )
         document["rules"][rule.name] = {"rule": rule.text, "because": because}
     agreement = float((check.cells[goal][held] == said[held]).mean())
     measured_on = f"{count(len(held), 'case' if real.n else 'made-up case')} that the rules were not drawn from"
     size = f"{count(len(texts), 'rule')} with {count(sum(len(each) for _, each in conditions), 'condition')}"
-    document["about"] = f"{size}, read out of network {network.name}. They agree with it on {agreement:.1%} of {measured_on}."
+    document["about"] = (
+        f"{size}, read out of network {network.name}. They agree with it on {agreement:.1%} of {measured_on}."
+    )
     return Extraction(document, figures, agreement, measured_on)
 
 
@@ -217,11 +301,29 @@ def _document(source: Document, network: Network, goal: Concept, texts: Sequence
     def plain(name: str) -> Document:
         keys = source["concepts"][name]
         kept = {key: part for key, part in keys.items() if key in _ASKED_KEYS}
-        return kept | {"values": list(keys["bands"]), "ordered": True} if "bands" in keys else kept | {"type": "number"} if "formula" in keys else kept
+        return (
+            kept | {"values": list(keys["bands"]), "ordered": True}
+            if "bands" in keys
+            else kept | {"type": "number"}
+            if "formula" in keys
+            else kept
+        )
 
-    concepts = {name: plain(name) for name in (*network.inputs, goal.name) if any(_word(name) in text for text in texts)}
+    concepts = {
+        name: plain(name) for name in (*network.inputs, goal.name) if any(_word(name) in text for text in texts)
+    }
     if default >= 0:
         concepts[goal.name]["otherwise"] = goal.names[default]
-    scales = {name: grades for name, grades in source.get("scales", {}).items() if any(keys.get("scale") == name for keys in concepts.values())}
+    scales = {
+        name: grades
+        for name, grades in source.get("scales", {}).items()
+        if any(keys.get("scale") == name for keys in concepts.values())
+    }
     rules = {f"rule_{place}": text for place, text in enumerate(texts, 1)}
-    return {"title": f"{source.get('title', goal.wording)}, as rules", "about": "", "scales": scales, "concepts": concepts, "rules": rules}
+    return {
+        "title": f"{source.get('title', goal.wording)}, as rules",
+        "about": "",
+        "scales": scales,
+        "concepts": concepts,
+        "rules": rules,
+    }

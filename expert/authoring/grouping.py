@@ -18,7 +18,13 @@ def _likeness(inputs: Sequence[Concept], goal: Concept, cases: Cases) -> np.ndar
     parts = []
     for concept in inputs:
         cells = cases.columns[concept.name]
-        parts.append(concept.bits(cells) * 1.0 if concept.values else np.where(concept.known(cells), np.searchsorted(np.sort(cells), cells), concept.known(cells).sum() / 2)[:, None])
+        parts.append(
+            concept.bits(cells) * 1.0
+            if concept.values
+            else np.where(concept.known(cells), np.searchsorted(np.sort(cells), cells), concept.known(cells).sum() / 2)[
+                :, None
+            ]
+        )
     nodes, classes = np.hstack(parts), goal.bits(cases.columns[goal.name]) * 1.0
     rest = nodes - classes @ np.linalg.lstsq(classes, nodes)[0]
     rest /= np.maximum(np.linalg.norm(rest, axis=0), 1e-6)

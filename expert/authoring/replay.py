@@ -34,11 +34,18 @@ def replay(engine: Engine, cases: Cases, goal: str, certainties: Sequence[float]
         return _Stage(question, list(map(bool, names)), consultation.run.cells[goal][0])
 
     first = stage({}, [True] * len(certainties))
-    asked, verdicts = np.zeros((cases.n, len(certainties)), int), np.full((cases.n, len(certainties)), first.verdict, concepts[goal].dtype)
+    asked, verdicts = (
+        np.zeros((cases.n, len(certainties)), int),
+        np.full((cases.n, len(certainties)), first.verdict, concepts[goal].dtype),
+    )
     for row in range(cases.n):
         now, told = first, {}
         while name := now.question:
-            told[name] = cases.columns[name][row : row + 1].tolist()[0] if name in cases.columns else concepts[name].marks.unknown
+            told[name] = (
+                cases.columns[name][row : row + 1].tolist()[0]
+                if name in cases.columns
+                else concepts[name].marks.unknown
+            )
             if (key := str(told[name])) not in now.after:
                 now.after[key] = stage(told, now.goes_on)
             asked[row, now.goes_on], verdicts[row, now.goes_on] = len(told), now.after[key].verdict

@@ -33,7 +33,11 @@ def summary(concept: Concept, marked: Array) -> dict[str, Any]:
     if concept.kind != "number":
         centre = (score + Z * Z / (2 * n)) / (1 + Z * Z / n)
         reach = Z * math.sqrt(score * (1 - score) / n + Z * Z / (4 * n * n)) / (1 + Z * Z / n)
-    return {"cases": n, "score": score, "interval": [max(centre - reach, 0), centre + reach if concept.kind == "number" else min(centre + reach, 1)]}
+    return {
+        "cases": n,
+        "score": score,
+        "interval": [max(centre - reach, 0), centre + reach if concept.kind == "number" else min(centre + reach, 1)],
+    }
 
 
 def measure(concept: Concept) -> str:
@@ -43,7 +47,10 @@ def measure(concept: Concept) -> str:
 def by_value(concept: Concept, said: Array, truth: Array) -> dict[str, dict[str, Any]]:
     says, has = concept.bits(said[concept.known(truth)]), concept.bits(truth[concept.known(truth)])
     counts = zip(concept.names, (says & has).sum(0).tolist(), says.sum(0).tolist(), has.sum(0).tolist())
-    return {name: {"cases": true, "precision": right / told if told else None, "recall": right / true if true else None} for name, right, told, true in counts}
+    return {
+        name: {"cases": true, "precision": right / told if told else None, "recall": right / true if true else None}
+        for name, right, told, true in counts
+    }
 
 
 def confusion(concept: Concept, said: Array, truth: Array) -> list[list[int]]:
@@ -60,5 +67,9 @@ def calibration(confidence: Array, marked: Array) -> dict[str, Any] | None:
         return None
     which = np.minimum((confidence[known] * 10).astype(int), 9)
     sizes, sure, right = (np.bincount(which, each) for each in (None, confidence[known], marked[known]))
-    bins = [{"cases": int(n), "confidence": a / n, "accuracy": b / n} for n, a, b in zip(sizes.tolist(), sure.tolist(), right.tolist()) if n]
+    bins = [
+        {"cases": int(n), "confidence": a / n, "accuracy": b / n}
+        for n, a, b in zip(sizes.tolist(), sure.tolist(), right.tolist())
+        if n
+    ]
     return {"error": float(abs(sure - right).sum() / known.sum()), "bins": bins}

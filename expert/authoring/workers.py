@@ -35,6 +35,11 @@ class Workers:
                 stack.enter_context(parallel_config("dask"))
             self.progress(title, 0)
             jobs = -1 if self.scheduler else self.jobs if len(tasks) > 1 else 1
-            for done, result in enumerate(Parallel(jobs, return_as="generator" if self.jobs and not self.scheduler else "list")(delayed(_alone)(work, task) for task in tasks), 1):
+            for done, result in enumerate(
+                Parallel(jobs, return_as="generator" if self.jobs and not self.scheduler else "list")(
+                    delayed(_alone)(work, task) for task in tasks
+                ),
+                1,
+            ):
                 self.progress(title, done / len(tasks))
                 yield result

@@ -32,13 +32,18 @@ class Outputs:
         self.places = [table.place(name) for name in names]
         self.concepts = {table.names[place]: _concept(table, place, several) for place in self.places}
         bad = BadCells()
-        self.columns = {table.names[place]: column_of(table, place, self.concepts[table.names[place]], bad) for place in self.places}
+        self.columns = {
+            table.names[place]: column_of(table, place, self.concepts[table.names[place]], bad) for place in self.places
+        }
         bad.report()
         self.activity = folds.activity(self.concepts, folds.Cases(self.columns, len(table)), list(self.concepts))
 
     @property
     def patterns(self) -> list[str]:
-        said = (map(concept.say, map(concept.answer, self.columns[name].tolist())) for name, concept in self.concepts.items())
+        said = (
+            map(concept.say, map(concept.answer, self.columns[name].tolist()))
+            for name, concept in self.concepts.items()
+        )
         return [" | ".join(row) for row in zip(*said)]
 
 
@@ -48,7 +53,11 @@ def _concept(table: Table, place: int, several: bool) -> Concept:
         return Concept(table.names[place], "number")
     several |= any(isinstance(cell, list | tuple | np.ndarray) or ";" in spell(cell) for cell in cells)
     if several:
-        parts = (part for cell in cells for part in (re.split("[,;]", cell) if isinstance(cell, str) else np.ravel(cell).tolist()))
+        parts = (
+            part
+            for cell in cells
+            for part in (re.split("[,;]", cell) if isinstance(cell, str) else np.ravel(cell).tolist())
+        )
         cells = [part for part in parts if fold(spell(part)) not in ("", NONE_OF_THEM)]
     words = {_key(cell): spell(cell).strip() for cell in reversed(cells)}
     return Concept(table.names[place], "several" if several else "word", tuple(map(Value, sorted(words.values()))))
@@ -63,7 +72,14 @@ def _key(cell: Any) -> object:
 
 
 def split(
-    table: Any, goal: Goals = None, test: float = 0.25, *, group: str | None = None, time: str | None = None, several: bool = False, seed: int = 0
+    table: Any,
+    goal: Goals = None,
+    test: float = 0.25,
+    *,
+    group: str | None = None,
+    time: str | None = None,
+    several: bool = False,
+    seed: int = 0,
 ) -> tuple[Table, Table]:
     """A training set and a test set, with like shares of each output.
 
@@ -73,7 +89,11 @@ def split(
         raise ExpertError(f"the test set's share lies between 0 and 1, not at {test:g}")
     outputs = Outputs(found := read(table), goal, several)
     cases, shares = folds.cases_of(found, outputs.columns, group, time), [1 - test, test]
-    parts = folds.in_time(cases, shares) if time else folds.deal(outputs.activity, shares, cases.groups, np.random.default_rng(seed))
+    parts = (
+        folds.in_time(cases, shares)
+        if time
+        else folds.deal(outputs.activity, shares, cases.groups, np.random.default_rng(seed))
+    )
     if parts.all() or not parts.any():
         raise ExpertError(f"{found.origin} has too few cases, groups or times to give both sets some")
     return found.take(np.flatnonzero(parts == 0)), found.take(np.flatnonzero(parts))
@@ -105,7 +125,9 @@ def _alternating(order: list[int], patterns: Sequence[str], random: np.random.Ge
         elif pressing not in (None, last):
             at = next(place for place, (_, pattern) in enumerate(due) if pattern == pressing)
         else:
-            at = min((place for place in range(min(3, len(due))) if due[place][1] != last), key=due.__getitem__, default=0)
+            at = min(
+                (place for place in range(min(3, len(due))) if due[place][1] != last), key=due.__getitem__, default=0
+            )
         when, pattern = due[at]
         due[at] = (-1.0, pattern)
         if at:
@@ -121,7 +143,9 @@ def _chosen(table: Table, cases: Iterable[int]) -> dict[int, None]:
     rows: dict[int, None] = {}
     for number in cases:
         if number not in range(1, len(table) + 1):
-            raise ExpertError(f"there is no case {number}\n  help: {table.origin} has {count(len(table), 'case')}, numbered from 1")
+            raise ExpertError(
+                f"there is no case {number}\n  help: {table.origin} has {count(len(table), 'case')}, numbered from 1"
+            )
         rows[int(number) - 1] = None
     return rows
 
@@ -154,10 +178,17 @@ class Cleaning:
     inactive: list[int]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"kept": len(self.table), "duplicates": self.duplicates, "contradictions": self.contradictions, "inactive": self.inactive}
+        return {
+            "kept": len(self.table),
+            "duplicates": self.duplicates,
+            "contradictions": self.contradictions,
+            "inactive": self.inactive,
+        }
 
 
-def clean(table: Any, goal: Goals = None, *, ignore: Sequence[str] = (), several: bool = False, allow_none: bool = False) -> Cleaning:
+def clean(
+    table: Any, goal: Goals = None, *, ignore: Sequence[str] = (), several: bool = False, allow_none: bool = False
+) -> Cleaning:
     """Takes out cases with no active output, repeats of an earlier case, and all cases that contradict another.
 
     Columns in `ignore`, such as an identifier, play no part in the comparison.
@@ -172,8 +203,12 @@ def clean(table: Any, goal: Goals = None, *, ignore: Sequence[str] = (), several
     for row, (answers, pattern) in enumerate(zip(inputs or [()] * len(found), outputs.patterns)):
         if active[row]:
             seen.setdefault(answers, {}).setdefault(pattern, []).append(row + 1)
-    contradictions = sorted(case for each in seen.values() if len(each) > 1 for cases in each.values() for case in cases)
-    duplicates = sorted(case for each in seen.values() if len(each) == 1 for cases in each.values() for case in cases[1:])
+    contradictions = sorted(
+        case for each in seen.values() if len(each) > 1 for cases in each.values() for case in cases
+    )
+    duplicates = sorted(
+        case for each in seen.values() if len(each) == 1 for cases in each.values() for case in cases[1:]
+    )
     inactive = (np.flatnonzero(~active) + 1).tolist()
     return Cleaning(drop(found, [*contradictions, *duplicates, *inactive]), duplicates, contradictions, inactive)
 
@@ -192,7 +227,13 @@ def stats(table: Any, test: Any = None, goal: Goals = None, *, several: bool = F
     """`cases` counts the training set, then the test set. `outputs` does the same for each value of each goal."""
     tables = [read(each) for each in (table, test) if each is not None]
     goals = tables[0].names[-1:] if goal is None else [goal] if isinstance(goal, str) else goal
-    only = [Table(goals, [each.columns[each.place(name)] for name in goals], each.rows, each.origin, each.format) for each in tables]
+    only = [
+        Table(goals, [each.columns[each.place(name)] for name in goals], each.rows, each.origin, each.format)
+        for each in tables
+    ]
     outputs = Outputs(concatenated(only), goals, several)
     parts = {name: np.split(cells, [len(tables[0])])[: len(tables)] for name, cells in outputs.columns.items()}
-    return {"cases": list(map(len, tables)), "outputs": {name: histogram(outputs.concepts[name], each) for name, each in parts.items()}}
+    return {
+        "cases": list(map(len, tables)),
+        "outputs": {name: histogram(outputs.concepts[name], each) for name, each in parts.items()},
+    }

@@ -77,13 +77,17 @@ def places_of(table: Table, model: Model, wanted: Collection[str], needed: Colle
             places[found[0]] = place
     if (absent := [name for name in needed if name not in places]) and (len(table) or table.names):
         near = [f"for `{name}`, {hint}" for name in absent[:SHOWN] if (hint := suggestion(name, spare))]
-        partial = "--partial (partial=True) takes such questions as unknown" * all(name in model.asked for name in absent)
+        partial = "--partial (partial=True) takes such questions as unknown" * all(
+            name in model.asked for name in absent
+        )
         help = joined(*near, partial) or f"its columns are {quoted(table.names)}"
         raise ExpertError(f"{table.origin} has no column for {quoted(absent)}\n  help: {help}")
     return places
 
 
-def bind(table: Table, model: Model, wanted: Collection[str], needed: Collection[str], bad: BadCells) -> dict[str, Array]:
+def bind(
+    table: Table, model: Model, wanted: Collection[str], needed: Collection[str], bad: BadCells
+) -> dict[str, Array]:
     places = places_of(table, model, wanted, needed)
     return {name: column_of(table, place, model.concepts[name], bad) for name, place in places.items()}
 

@@ -23,7 +23,9 @@ def reading(name: object) -> Iterator[None]:
     except OSError as error:
         raise ExpertError(f"cannot read {name}: {error.strerror or error}") from None
     except UnicodeError as error:
-        raise ExpertError(f"{name} is not text in the encoding it seems to have ({error})\n  help: give --encoding") from None
+        raise ExpertError(
+            f"{name} is not text in the encoding it seems to have ({error})\n  help: give --encoding"
+        ) from None
 
 
 def as_text(stream: IO[bytes], encoding: str | None = None) -> io.TextIOWrapper:

@@ -32,12 +32,17 @@ def group_numbers(table: Table, name: str) -> Array:
     """A number for each case's group. A case with a blank there is a group by itself."""
     cells, which = table.columns[table.place(name)].coded()
     names = np.unique([fold(spell(cell)) for cell in cells], return_inverse=True)[1]
-    blank = np.array([cell is None or not spell(cell).strip() or (not isinstance(cell, str) and is_blank(cell)) for cell in cells], bool)
+    blank = np.array(
+        [cell is None or not spell(cell).strip() or (not isinstance(cell, str) and is_blank(cell)) for cell in cells],
+        bool,
+    )
     return np.where(blank[which], len(cells) + np.arange(len(table)), names[which])
 
 
 def cases_of(table: Table, columns: Columns, group: str | None, time: str | None) -> Cases:
-    return Cases(columns, len(table), group_numbers(table, group) if group else None, times(table, time) if time else None)
+    return Cases(
+        columns, len(table), group_numbers(table, group) if group else None, times(table, time) if time else None
+    )
 
 
 def activity(concepts: Mapping[str, Concept], cases: Cases, goals: Sequence[str]) -> Array:
@@ -57,7 +62,9 @@ def deal(outputs: Array, shares: Sequence[float], groups: Array | None, random: 
     n, bounds = len(outputs), np.cumsum(shares)
     if groups is None and (outputs.sum(1) <= 1).all():
         order = np.lexsort((random.random(n), outputs @ np.arange(1, outputs.shape[1] + 1)))
-        turns = np.concatenate([(np.arange(size) + 0.5) / size for size in np.diff(np.round(bounds * n), prepend=0).astype(int) if size])
+        turns = np.concatenate(
+            [(np.arange(size) + 0.5) / size for size in np.diff(np.round(bounds * n), prepend=0).astype(int) if size]
+        )
         parts = np.empty(n, np.intp)
         parts[order] = np.searchsorted(np.round(bounds * n), np.argsort(turns, kind="stable"), "right")
         return parts
@@ -102,5 +109,7 @@ def folds(outputs: Array, cases: Cases, k: int, random: np.random.Generator) -> 
 
 def required_folds(outputs: Array, cases: Cases, k: int, seed: int) -> list[Fold]:
     if k < 2 or cases.n < 2 or not (found := folds(outputs, cases, min(k, cases.n), np.random.default_rng(seed))):
-        raise ExpertError("these cases cannot be dealt into folds\n  help: it takes at least two folds, cases, groups and times")
+        raise ExpertError(
+            "these cases cannot be dealt into folds\n  help: it takes at least two folds, cases, groups and times"
+        )
     return found

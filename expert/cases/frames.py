@@ -55,7 +55,9 @@ def of_frame(native: Any, **rest: Any) -> Table:
     except nw.exceptions.DuplicateError:
         names = list(getattr(native, "column_names", None) or native.columns)
         renamed = [str(place) for place in range(len(names))]
-        native = native.rename_columns(renamed) if hasattr(native, "rename_columns") else native.set_axis(renamed, axis=1)
+        native = (
+            native.rename_columns(renamed) if hasattr(native, "rename_columns") else native.set_axis(renamed, axis=1)
+        )
         return Table(list(map(str, names)), of_frame(native).columns, range(1, len(native) + 1), **rest)
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
     columns = [FrameColumn(frame, name) for name in frame.columns]

@@ -62,7 +62,9 @@ def tables(rows: Iterator[Row], origin: str, format: Format, expected: Model | N
     chunk += more
     end = body.end(chunk, expected)
     if notes := [str(number + end + place) for place, row in enumerate(chunk[end:]) if _filled(row)]:
-        log.warning("%s: left out the notes below the table, in %s %s", origin, "row" + "s" * (len(notes) > 1), listed(notes))
+        log.warning(
+            "%s: left out the notes below the table, in %s %s", origin, "row" + "s" * (len(notes) > 1), listed(notes)
+        )
     yield body.table(chunk[:end], number)
 
 
@@ -79,13 +81,19 @@ class _Body:
         def may_be_note(at: int) -> bool:
             cells = [(self.names[place], rows[at][place]) for place in _filled(rows[at]) if place < len(self.names)]
             answers = expected and any(_is_answer(expected, name, cell) for name, cell in cells)
-            return len(_filled(rows[at])) <= max(1, named // 2) and not answers and not _is_data(rows[at], rows[max(0, at - 2000) : at])
+            return (
+                len(_filled(rows[at])) <= max(1, named // 2)
+                and not answers
+                and not _is_data(rows[at], rows[max(0, at - 2000) : at])
+            )
 
         start = len(rows)
         while start > max(len(rows) - LOOK, 1) and may_be_note(start - 1):
             start -= 1
         texts = [[row[place].strip() for place in _filled(row)] for row in rows[start:]]
-        apart = texts.index([]) if [] in texts else len(texts)  # all after an empty row is notes, if the table has several columns
+        apart = (
+            texts.index([]) if [] in texts else len(texts)
+        )  # all after an empty row is notes, if the table has several columns
         if named == 1:
             return start + apart if any(" " in text for row in texts[apart:] for text in row) else len(rows)
         short = any(len(row) < self.least for row in rows[start : start + apart])
@@ -96,7 +104,11 @@ class _Body:
         numbers: Sequence[int] = range(first, first + len(rows))
         width = len(self.names)
         if self.padded or set(map(len, rows)) != {width} or not all(map(str.strip, map("".join, rows))):
-            kept = [(number, row) for number, row in zip(numbers, rows) if (row and row[0] and str(row[0]).strip()) or _filled(row)]
+            kept = [
+                (number, row)
+                for number, row in zip(numbers, rows)
+                if (row and row[0] and str(row[0]).strip()) or _filled(row)
+            ]
             numbers, rows = [number for number, _ in kept], [row for _, row in kept]
             ragged = [
                 f"row {number} has {count(len(row), 'cell')}"
@@ -105,7 +117,9 @@ class _Body:
             ]
             if ragged:
                 help = "give each row a cell for each column, and quote a cell that holds the separator"
-                raise ExpertError(f"{self.origin} has {count(width, 'column')}, but {listed(ragged, most=6)}\n  help: {help}")
+                raise ExpertError(
+                    f"{self.origin} has {count(width, 'column')}, but {listed(ragged, most=6)}\n  help: {help}"
+                )
             rows = [row if len(row) == width else [*row, *[None] * width][:width] for row in rows]
         return Table.of_rows(self.names, rows, numbers, origin=self.origin, format=self.format, decimals=self.decimals)
 
@@ -120,4 +134,11 @@ def _is_answer(model: Model, name: str, cell: Any) -> bool:
 
 def without_empty_columns(table: Table) -> Table:
     kept = [(name, column) for name, column in zip(table.names, table.columns) if name or _filled(column.cells())]
-    return Table([name for name, _ in kept], [column for _, column in kept], table.rows, table.origin, table.format, table.decimals)
+    return Table(
+        [name for name, _ in kept],
+        [column for _, column in kept],
+        table.rows,
+        table.origin,
+        table.format,
+        table.decimals,
+    )

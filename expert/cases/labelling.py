@@ -39,7 +39,9 @@ def label(
     """
     table, names = read(log), list(names or ascii_uppercase[: len(windows) + 1])
     if not len(windows) or any(low >= high for low, high in pairwise([0, *windows])) or len(names) != len(windows) + 1:
-        raise ExpertError("windows end at rising times above 0, and there is one more name than windows\n  help: --windows 3,15 --names A,B,C")
+        raise ExpertError(
+            "windows end at rising times above 0, and there is one more name than windows\n  help: --windows 3,15 --names A,B,C"
+        )
     if any(fold(name) == fold(column) for name in table.names):
         raise ExpertError(f"{table.origin} already has a column `{column}`\n  help: name another with --column")
     units = table.columns[table.place(unit)].cells()
@@ -49,8 +51,14 @@ def label(
     cells, which = table.columns[table.place(failure)].coded()
     failed = np.array(list(map(_failed, cells)), bool)[which]
     if failed.all():
-        raise ExpertError(f"every record of {table.origin} reads as a failure\n  help: leave `{failure}` blank, or write 0 or no, where there was none")
-    end = None if until is None else times(Table.of_rows(["until"], [[until]], origin="--until", format=table.format), "until")[0]
+        raise ExpertError(
+            f"every record of {table.origin} reads as a failure\n  help: leave `{failure}` blank, or write 0 or no, where there was none"
+        )
+    end = (
+        None
+        if until is None
+        else times(Table.of_rows(["until"], [[until]], origin="--until", format=table.format), "until")[0]
+    )
     labels = np.full(len(table), None, object)
     order = np.argsort(unit_of, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(unit_of[order])) + 1):

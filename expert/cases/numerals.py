@@ -33,7 +33,11 @@ def numbers(table: Table, name: str, cells: Sequence[Any]) -> Array:
         pass
     texts = {place: _SPACED.sub("", fold(cell)) for place, cell in enumerate(cells) if isinstance(cell, str)}
     fits = {place: [style for style, form in _STYLES.items() if form.fullmatch(text)] for place, text in texts.items()}
-    seen.update(styles[0] for place, styles in fits.items() if len(styles) == 1 and as_number(texts[place].translate(_PLAIN[styles[0]])) is not None)
+    seen.update(
+        styles[0]
+        for place, styles in fits.items()
+        if len(styles) == 1 and as_number(texts[place].translate(_PLAIN[styles[0]])) is not None
+    )
     found = []
     for place, cell in enumerate(cells):
         if styles := fits.get(place):
@@ -61,7 +65,13 @@ def times(table: Table, name: str) -> Array:
         # (cells, 2): each cell read with the day first, and with the month first.
         both = np.array([_days(cell) for cell in cells]).reshape(-1, 2)
         fit = [order for order in (0, 1) if not np.isnan(both[used, order]).any()]
-        order = ("dmy", "mdy").index(table.format.dates) if table.format.dates else fit[0] if fit else int(np.isnan(both).sum(0).argmin())
+        order = (
+            ("dmy", "mdy").index(table.format.dates)
+            if table.format.dates
+            else fit[0]
+            if fit
+            else int(np.isnan(both).sum(0).argmin())
+        )
         if len(fit) == 2 and not table.format.dates and (differ := used & (both[:, 0] != both[:, 1])).any():
             raise ExpertError(
                 f"{table.origin}, column `{name}`: `{cells[differ.argmax()]}` could have the day or the month first\n"
@@ -71,7 +81,9 @@ def times(table: Table, name: str) -> Array:
     if (bad := ~np.isfinite(days[which])).any():
         cell = cells[which[bad.argmax()]]
         problem = "is blank" if is_blank(cell) else f"holds `{cell}`"
-        raise ExpertError(f"{table.origin}, row {table.rows[bad.argmax()]}: `{name}` {problem}, where a date or a time is needed")
+        raise ExpertError(
+            f"{table.origin}, row {table.rows[bad.argmax()]}: `{name}` {problem}, where a date or a time is needed"
+        )
     return days[which]
 
 
@@ -92,7 +104,10 @@ def _parsed(text: str, day_first: bool) -> float:
 
     numeric = re.match(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b", text)
     try:  # two defaults show whether the text gives a whole date
-        one, other = (parser.parse(text, default=datetime(y, y % 10, y % 10), dayfirst=day_first and bool(numeric)) for y in (2001, 2003))
+        one, other = (
+            parser.parse(text, default=datetime(y, y % 10, y % 10), dayfirst=day_first and bool(numeric))
+            for y in (2001, 2003)
+        )
     except (ValueError, OverflowError):
         return math.nan
     swapped = numeric and int(numeric[1]) != (one.day if day_first else one.month)  # dateutil does so where it must

@@ -121,7 +121,9 @@ def _csv(lines: Iterator[str], origin: str, format: Format, expected: Model | No
         yield from grid.tables(rows, origin, format, expected, padded=False)
     except csv.Error as error:
         help = 'close each quote, and write a quote inside quotes as ""'
-        raise ExpertError(f"{origin}, line {rows.line_num if rows else 1}, is not valid CSV: {error}\n  help: {help}") from None
+        raise ExpertError(
+            f"{origin}, line {rows.line_num if rows else 1}, is not valid CSV: {error}\n  help: {help}"
+        ) from None
 
 
 def _json(lines: Iterator[str], origin: str, format: Format, expected: Model | None) -> Chunks:
@@ -141,7 +143,9 @@ def _json(lines: Iterator[str], origin: str, format: Format, expected: Model | N
             raise ExpertError(f"{origin}, line {number}, is not valid JSON: {error}") from None
     if not records:
         raise ExpertError(f"{origin} is empty")
-    yield Table.of_records(records[0] if as_list else records, None if as_list else list(texts), origin=origin, format=format)
+    yield Table.of_records(
+        records[0] if as_list else records, None if as_list else list(texts), origin=origin, format=format
+    )
 
 
 def _arff(lines: Iterator[str], origin: str, format: Format, expected: Model | None) -> Chunks:
@@ -164,13 +168,17 @@ def _sheet(names: list[str], origin: str, format: Format) -> int:
         return found[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
-    raise ExpertError(f"{origin} has no sheet `{wanted}`\n  help: {suggestion(wanted, names) or 'it has ' + listed(names)}")
+    raise ExpertError(
+        f"{origin} has no sheet `{wanted}`\n  help: {suggestion(wanted, names) or 'it has ' + listed(names)}"
+    )
 
 
 def _cells(rows: Iterable[Iterable[Any]], origin: str, format: Format, expected: Model | None) -> Chunks:
     grid_rows = list(map(list, rows))
     width = max(map(len, grid_rows), default=0)
-    yield from grid.tables((row + [None] * (width - len(row)) for row in grid_rows), origin, format, expected, padded=True)
+    yield from grid.tables(
+        (row + [None] * (width - len(row)) for row in grid_rows), origin, format, expected, padded=True
+    )
 
 
 def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Model | None) -> Chunks:
@@ -184,7 +192,10 @@ def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Model | None
 
     place = _sheet([sheet.title for sheet in sheets(True)], origin, format)
     # A formula that was never calculated has no value, and no type of text as one that gave "" has.
-    rows = [["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row] for row in sheets(True)[place].rows]
+    rows = [
+        ["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row]
+        for row in sheets(True)[place].rows
+    ]
     if any(None in row for row in rows):
         formulas = sheets(False)[place].iter_rows(values_only=True)
         rows = [[formula if cell is None else cell for cell, formula in zip(*pair)] for pair in zip(rows, formulas)]

@@ -61,7 +61,9 @@ class Table:
     decimals: dict[str, set[str]] = field(default_factory=dict)  # by column: the decimal marks seen so far
 
     @classmethod
-    def of_rows(cls, names: Sequence[str], rows: Sequence[Sequence[Any]], numbers: Sequence[int] | None = None, **rest: Any) -> "Table":
+    def of_rows(
+        cls, names: Sequence[str], rows: Sequence[Sequence[Any]], numbers: Sequence[int] | None = None, **rest: Any
+    ) -> "Table":
         columns = [Column(cells) for cells in (zip(*rows) if rows else [()] * len(names))]
         return cls(names, columns, range(1, len(rows) + 1) if numbers is None else numbers, **rest)
 

@@ -30,7 +30,9 @@ def write_table(tables: Table | Iterable[Table], path: PathLike) -> None:
     """The file's name chooses the format. An old file stays whole if anything fails."""
     kind = Path(path).suffix.lower().removeprefix(".") or "csv"
     if kind not in KINDS:
-        raise ExpertError(f"cannot write `.{kind}` files\n  help: name the file {listed((f'.{each}' for each in KINDS), 'or')}")
+        raise ExpertError(
+            f"cannot write `.{kind}` files\n  help: name the file {listed((f'.{each}' for each in KINDS), 'or')}"
+        )
     with replacing(path) as stream:
         KINDS[kind]([tables] if isinstance(tables, Table) else tables, stream)
 
@@ -73,7 +75,12 @@ def csv_text(tables: Iterable[Table], separator: str = ",") -> Iterator[str]:
     for columns in chain([header], ([_texts(column.cells()) for column in table.columns] for table in tables)):
         text = "".join([separator.join(row) + "\n" for row in zip(*columns)])
         rows = len(columns[0]) if columns else 0
-        if text.count(separator) + text.count("\n") != rows * len(columns) or '"' in text or "\r" in text or len(columns) < 2:
+        if (
+            text.count(separator) + text.count("\n") != rows * len(columns)
+            or '"' in text
+            or "\r" in text
+            or len(columns) < 2
+        ):
             quoted = io.StringIO()  # the csv module is four times as slow, so it is kept for cells that need quotes
             csv.writer(quoted, delimiter=separator, lineterminator="\n").writerows(zip(*columns))
             text = quoted.getvalue()
@@ -85,11 +92,15 @@ def _csv(tables: Iterable[Table], stream: IO[bytes], separator: str = ",") -> No
 
 
 def json_text(tables: Iterable[Table]) -> Iterator[str]:
-    encoder = json.JSONEncoder(ensure_ascii=False, default=lambda cell: cell.tolist() if hasattr(cell, "tolist") else _text(cell))
+    encoder = json.JSONEncoder(
+        ensure_ascii=False, default=lambda cell: cell.tolist() if hasattr(cell, "tolist") else _text(cell)
+    )
     for table in tables:
         if twice := [name for place, name in enumerate(table.names) if name in table.names[:place]]:
             raise ExpertError(f"JSON cannot hold two columns named `{twice[0]}`\n  help: rename one, or write CSV")
-        yield "".join(encoder.encode({name: _scalar(cell) for name, cell in row.items()}) + "\n" for row in table.to_dicts())
+        yield "".join(
+            encoder.encode({name: _scalar(cell) for name, cell in row.items()}) + "\n" for row in table.to_dicts()
+        )
 
 
 def _jsonl(tables: Iterable[Table], stream: IO[bytes]) -> None:
@@ -102,7 +113,11 @@ def _xlsx(tables: Iterable[Table], stream: IO[bytes]) -> None:
 
     def typed(cell: Any) -> Any:
         cell = _scalar(cell)
-        if cell is None or isinstance(cell, int | float | Decimal) or (isinstance(cell, date) and not getattr(cell, "tzinfo", None)):
+        if (
+            cell is None
+            or isinstance(cell, int | float | Decimal)
+            or (isinstance(cell, date) and not getattr(cell, "tzinfo", None))
+        ):
             return cell
         if len(text := _UNPRINTABLE.sub("\ufffd", _text(cell))) > EXCEL_TEXT:
             raise ExpertError(f"a cell holds more than Excel's {EXCEL_TEXT:,} characters\n  help: write CSV")

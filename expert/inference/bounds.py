@@ -27,7 +27,9 @@ class Bounds:
         self.choices: list[tuple[slice, Array]] = []  # each open word's nodes, and their rows
         for concept, encoding, nodes in zip(runner.inputs, encoder.encodings, encoder.slices):
             cell = cells[concept.name][0]
-            if cell != concept.marks.open and (concept.known(cell) or not runner.completes or encoding.blank is not None):
+            if cell != concept.marks.open and (
+                concept.known(cell) or not runner.completes or encoding.blank is not None
+            ):
                 continue
             # The own recipe reads "cannot say" as every node off. Other weights give a mean over the answers.
             off = np.zeros((int(not runner.completes or bool(concept.ask_if or concept.formula)), len(encoding.nodes)))
@@ -120,7 +122,9 @@ def holds(ends: LooseEnds, name: str) -> bool:
     if head.reading == "best" and head.activation in RISING and not runner.weights.abstains:
         low, high = bounds.between(len(runner.layers) - 1, own - own[:, [value]])
         rivals = ~barred & (np.arange(size) != value)
-        return _cheapest(reading, value, rivals, low, high) if concept.mistakes else bool((high[rivals] < -MARGIN).all())
+        return (
+            _cheapest(reading, value, rivals, low, high) if concept.mistakes else bool((high[rivals] < -MARGIN).all())
+        )
     low, high = bounds.between(len(runner.layers) - 1, own)
     low, high = apply(low - MARGIN), apply(high + MARGIN)
     if head.reading == "nearest":
@@ -130,7 +134,9 @@ def holds(ends: LooseEnds, name: str) -> bool:
         middle = (1 + ACTIVATIONS[head.activation].off) / 2
         had = (low > middle) & ~barred
         return bool((had | (high <= middle) | barred).all() and had.sum() >= concept.at_least)
-    beaten = barred | (high < low[value]) | ((high == low[value]) & (np.arange(size) > value)) | (np.arange(size) == value)
+    beaten = (
+        barred | (high < low[value]) | ((high == low[value]) & (np.arange(size) > value)) | (np.arange(size) == value)
+    )
     return bool(beaten.all() and not concept.mistakes and (low[value] > 0.5 or not runner.weights.abstains))
 
 

@@ -60,7 +60,11 @@ class Turn:
     decision: Decision
 
     def to_dict(self) -> dict[str, Any]:
-        return {"question": self.question and self.question.to_dict(), "status": self.status, "decision": self.decision.to_dict()}
+        return {
+            "question": self.question and self.question.to_dict(),
+            "status": self.status,
+            "decision": self.decision.to_dict(),
+        }
 
 
 class Consultation:
@@ -74,7 +78,9 @@ class Consultation:
         ends = ends_of(self.loose, goals)
         self.open = self.loose.names(int(ends.missing))
         unconcluded = [goal for goal in goals if self.model.concepts[goal].unknown(self.run.cells[goal][0])]
-        self.needed = set(self.loose.names(int(ends.needed | (ends_of(self.loose, unconcluded).missing if unconcluded else 0))))
+        self.needed = set(
+            self.loose.names(int(ends.needed | (ends_of(self.loose, unconcluded).missing if unconcluded else 0)))
+        )
 
     @cached_property
     def prospects(self) -> Prospects:
@@ -84,7 +90,11 @@ class Consultation:
         if not (names := self.worth_asking(certainty)):
             return Turn(None, self._status(certainty), self.decision)
         concept, serves = self.best(names)
-        return Turn(Question(concept.name, concept.asking, concept.names, self._why(concept, serves), concept), "open", self.decision)
+        return Turn(
+            Question(concept.name, concept.asking, concept.names, self._why(concept, serves), concept),
+            "open",
+            self.decision,
+        )
 
     def worth_asking(self, certainty: float) -> list[str]:
         if not self.open:
@@ -118,7 +128,11 @@ class Consultation:
         if not ends.missing:
             return "final"
         unknown = loose.names(int(ends.missing))
-        prospects = Prospects(self.sampler, self.run, self.told, unknown, self.goals, blanks=False) if self.unsaid else self.prospects
+        prospects = (
+            Prospects(self.sampler, self.run, self.told, unknown, self.goals, blanks=False)
+            if self.unsaid
+            else self.prospects
+        )
         if not prospects.changes.any() and guaranteed(self.run, self.goals):
             return "final"
         return "settled" if not ends.pending and prospects.risk < 1 - certainty else "provisional"
@@ -129,11 +143,22 @@ class Consultation:
             return f"It shows whether to ask about {serves.wording}."
         waiting = self.loose.rule_names(int(ends_of(self.loose, self.goals).pending))
         upstream = model.upstream(map(Step, self.goals))
-        watching = [rule for rule in model.rules if concept.name in rule.reads and any(Step(each.concept) in upstream for each in rule.conclusions)]
-        rules = [rule for rule in model.rules if rule.name in waiting and (concept.name in rule.reads or concept.name in model.questions_for(rule.reads))]
+        watching = [
+            rule
+            for rule in model.rules
+            if concept.name in rule.reads and any(Step(each.concept) in upstream for each in rule.conclusions)
+        ]
+        rules = [
+            rule
+            for rule in model.rules
+            if rule.name in waiting and (concept.name in rule.reads or concept.name in model.questions_for(rule.reads))
+        ]
         if rules := rules or (watching if concept.name in self.needed else []):
             rules.sort(key=lambda rule: concept.name not in rule.reads)
-            others = f" So {'does' if len(rules) == 2 else 'do'} {quoted([rule.name for rule in rules[1:]], most=4)}." * (len(rules) > 1)
+            others = (
+                f" So {'does' if len(rules) == 2 else 'do'} {quoted([rule.name for rule in rules[1:]], most=4)}."
+                * (len(rules) > 1)
+            )
             return f"Rule `{rules[0].name}` needs it: {rules[0].text}.{others}"
         if concept.required:
             return "No network concludes without it."

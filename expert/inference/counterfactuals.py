@@ -42,7 +42,9 @@ class Search:
 
     def __init__(self, run: Run, goal: str, names: Sequence[str], wanted: int | None = None) -> None:
         self.run, self.goal, self.wanted, self.concepts = run, goal, wanted, run.model.concepts
-        self.moves = [move for name in names for move in self._moves(self.concepts[name]) if self.concepts[name].change != "never"]
+        self.moves = [
+            move for name in names for move in self._moves(self.concepts[name]) if self.concepts[name].change != "never"
+        ]
         self.room = int(np.clip(TRIALS // max(len(run.given), 1), 200, 3000))
 
     def _moves(self, concept: Concept) -> list[Move]:
@@ -67,7 +69,9 @@ class Search:
     def _tried(self, trials: Sequence[Moves]) -> tuple[Array, Array]:
         """Whether each trial gives what is sought, and how near it comes."""
         concept, now = self.concepts[self.goal], self.run.cells[self.goal]
-        columns = {name: self.run.given[name].repeat(len(trials)) for name in {move.name for trial in trials for move in trial}}
+        columns = {
+            name: self.run.given[name].repeat(len(trials)) for name in {move.name for trial in trials for move in trial}
+        }
         for row, trial in enumerate(trials):
             for name, cell, _ in trial:
                 columns[name][row] = cell
@@ -125,15 +129,25 @@ class Search:
                 step = 10.0 ** np.floor(np.log10(abs(move.cell - now) / 8))
                 step = max(step, 1) if concept.whole else step
                 between = [float(f"{each:.6g}") for each in np.round(np.linspace(now, move.cell, 81) / step) * step]
-                numbers = [each for each in dict.fromkeys(between) if (each - now) * (move.cell - now) > 0 and concept.allows(each)]
-                trials = [(*trial[:place], move._replace(cell=each), *trial[place + 1 :]) for each in (*numbers, move.cell)]
+                numbers = [
+                    each
+                    for each in dict.fromkeys(between)
+                    if (each - now) * (move.cell - now) > 0 and concept.allows(each)
+                ]
+                trials = [
+                    (*trial[:place], move._replace(cell=each), *trial[place + 1 :]) for each in (*numbers, move.cell)
+                ]
                 trial = trials[int(np.r_[self._tried(trials)[0][:-1], True].argmax())]
         return trial
 
     def _checked(self, trial: Moves) -> Counterfactual | None:
         """What `decide` gives, which is what is printed."""
         engine = self.run.engine
-        cells = engine.read({}) | {name: each.tolist()[0] for name, each in self.run.given.items()} | {name: cell for name, cell, _ in trial}
+        cells = (
+            engine.read({})
+            | {name: each.tolist()[0] for name, each in self.run.given.items()}
+            | {name: cell for name, cell, _ in trial}
+        )
         try:
             value = Decision(engine, cells)[self.goal].value
         except Miscalculation:

@@ -37,7 +37,9 @@ def chances(run: Run, goal: str) -> Array:
             if concept.kind == "several":
                 result = np.clip(result + np.where(had, np.minimum(shift, 0), np.maximum(shift, 0)), 0, 1)
             else:
-                loss = -np.minimum((shift * had).sum(1, keepdims=True), 0) / np.maximum((own * had).sum(1, keepdims=True), 1e-12)
+                loss = -np.minimum((shift * had).sum(1, keepdims=True), 0) / np.maximum(
+                    (own * had).sum(1, keepdims=True), 1e-12
+                )
                 gains = np.maximum(shift, 0) / np.maximum(abs(shift).sum(1, keepdims=True) / 2, 1e-12)
                 lost = (result * had).sum(1, keepdims=True) * loss
                 result = result + lost * np.where(had, -1, gains / np.maximum((gains * ~had).sum(1, keepdims=True), 1))
@@ -59,7 +61,9 @@ def _variants(run: Run, name: str, goal: str) -> Iterator[list[tuple[Array, Arra
         return
     own = own_chances(run, name)
     if concept.kind == "word":
-        yield [(np.where(known, value, cells), np.where(known, own[:, value], 0)) for value in range(len(concept.values))]
+        yield [
+            (np.where(known, value, cells), np.where(known, own[:, value], 0)) for value in range(len(concept.values))
+        ]
         return
     wrong = np.where(concept.bits(cells), 1 - own, own)
     for value in range(len(concept.values)):

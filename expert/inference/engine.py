@@ -48,11 +48,15 @@ class Engine:
             for name, concept in concepts.items()
             if concept.formula
         }
-        self.steps = [step for step in model.order if step.is_network or step.name in model.concluded or step.name in self.guards]
+        self.steps = [
+            step for step in model.order if step.is_network or step.name in model.concluded or step.name in self.guards
+        ]
         self.chanced = {name for rule in model.rules for name in rule.chances}
         self.chanced |= {name for each in concepts.values() for name in chances_in(each.ask_if, each.formula)}
         # The concepts of which rules with a strength read not only the value, but how strongly it is held.
-        self.graded = {name for rule in model.rules if any(each.strength for each in rule.conclusions) for name in rule.reads}
+        self.graded = {
+            name for rule in model.rules if any(each.strength for each in rule.conclusions) for name in rule.reads
+        }
         self.lookouts: dict[str, Any] = {}  # by goal, filled when its notices are first read
         self._readers = {name: _Reader(concept) for name, concept in model.asked.items()}
         self._blank = {name: concept.marks.unknown for name, concept in concepts.items()}

@@ -41,19 +41,30 @@ class Explanation:
     def __init__(self, engine: Engine, cells: Mapping[str, Cell], goal: str) -> None:
         decision = Decision(engine, dict(cells))
         self.goal, self.verdict = goal, decision[goal]
-        self._run, self._concepts, self._concept = decision.decisions.run, engine.model.concepts, engine.model.concepts[goal]
-        self._names = [name for name in engine.model.questions_for([goal]) if self._concepts[name].known(self._run.cells[name][0])]
+        self._run, self._concepts, self._concept = (
+            decision.decisions.run,
+            engine.model.concepts,
+            engine.model.concepts[goal],
+        )
+        self._names = [
+            name for name in engine.model.questions_for([goal]) if self._concepts[name].known(self._run.cells[name][0])
+        ]
 
     @property
     def value(self) -> Answer:
         return self.verdict.value
 
     def _answers(self, kept: Array) -> dict[str, Answer]:
-        return {name: self._concepts[name].answer(self._run.cells[name][0]) for name, keep in zip(self._names, kept) if keep}
+        return {
+            name: self._concepts[name].answer(self._run.cells[name][0]) for name, keep in zip(self._names, kept) if keep
+        }
 
     def _with_only(self, kept: Array) -> Run:
         """`kept` is (cases, answers)."""
-        given = {name: np.where(keep, self._run.cells[name], self._concepts[name].marks.unknown) for name, keep in zip(self._names, kept.T)}
+        given = {
+            name: np.where(keep, self._run.cells[name], self._concepts[name].marks.unknown)
+            for name, keep in zip(self._names, kept.T)
+        }
         return Run(self._run.engine, given, len(kept), strict=False)
 
     def _support(self, run: Run) -> Array:
@@ -61,7 +72,9 @@ class Explanation:
         cell = self._run.cells[self.goal]
         if self._concept.kind == "number":
             return -np.nan_to_num(abs(run.cells[self.goal] - cell), nan=1e30, posinf=1e30)
-        chance = np.clip(chance_of_value(self._concept, cell, own_chances(run, self.goal, calibrated=False)), 1e-15, 1 - 1e-15)
+        chance = np.clip(
+            chance_of_value(self._concept, cell, own_chances(run, self.goal, calibrated=False)), 1e-15, 1 - 1e-15
+        )
         return np.log(chance / (1 - chance))
 
     @cached_property
@@ -89,7 +102,11 @@ class Explanation:
         """Whether each set of answers gives the verdict by itself, and its support."""
         verdicts = Decisions(run := self._with_only(kept))[self.goal]
         cell, full = self._run.cells[self.goal], self.verdict
-        enough = abs(verdicts.cells - cell) <= (self._concept.tolerance or 0) if self._concept.kind == "number" else run.verdicts(self.goal) == self._run.verdicts(self.goal)
+        enough = (
+            abs(verdicts.cells - cell) <= (self._concept.tolerance or 0)
+            if self._concept.kind == "number"
+            else run.verdicts(self.goal) == self._run.verdicts(self.goal)
+        )
         enough &= verdicts.source == full.source
         if full.confidence is not None:
             enough &= verdicts.confidence >= min(0.95, full.confidence - 0.02) + 1e-5
@@ -124,7 +141,9 @@ class Explanation:
             enough, support = self._suffices(kept & ~each[held])
             if not enough.any():
                 break
-            shrinking = kept & ~np.logical_or.accumulate(each[held[enough][np.argsort(-support[enough], kind="stable")]])
+            shrinking = kept & ~np.logical_or.accumulate(
+                each[held[enough][np.argsort(-support[enough], kind="stable")]]
+            )
             kept = shrinking[np.flatnonzero(np.r_[True, (self._suffices(shrinking)[0] & shrinking.any(1))[1:]])[-1]]
         return self._answers(kept)
 
@@ -192,16 +211,33 @@ class Explanation:
             book, ruling = rulings.book, rulings.each[0]
             sure = book.split(rulings.standings[0])[0]
             acting = ruling.fired | sure & (book.all ^ book.firm) & ~(book.strong if run.ruled(name)[0] else 0)
-            for clause in {(each.rule.name, each.conclusion): each for each in map(book.clauses.__getitem__, places(acting))}.values():
+            for clause in {
+                (each.rule.name, each.conclusion): each for each in map(book.clauses.__getitem__, places(acting))
+            }.values():
                 rule, said = clause.rule, clause.conclusion
                 kind = "evidence" if said.strength else "veto" if said.veto else "rule"
-                yield Link(name, value if said.value is None else concept.names[said.value], kind, rule.name, rule.text, rule.because), clause.reads
+                yield (
+                    Link(
+                        name,
+                        value if said.value is None else concept.names[said.value],
+                        kind,
+                        rule.name,
+                        rule.text,
+                        rule.because,
+                    ),
+                    clause.reads,
+                )
             if value is not None and not ruling.fired and run.ruled(name)[0]:
                 yield Link(name, value, "otherwise", name), ()
 
     def to_dict(self) -> dict[str, Any]:
-        parts = {part: plain(getattr(self, part)) for part in ("goal", "value", "reason", "proof", "supporting", "opposing")}
-        lists = {"chain": [plain(asdict(link)) for link in self.chain], "counterfactuals": [each.to_dict() for each in self.counterfactuals]}
+        parts = {
+            part: plain(getattr(self, part)) for part in ("goal", "value", "reason", "proof", "supporting", "opposing")
+        }
+        lists = {
+            "chain": [plain(asdict(link)) for link in self.chain],
+            "counterfactuals": [each.to_dict() for each in self.counterfactuals],
+        }
         return {**parts, **lists, "verdict": self.verdict.to_dict()}
 
     def __repr__(self) -> str:

@@ -64,11 +64,15 @@ class Encoder:
         self._ramp_of = np.repeat(np.arange(len(numbers)), [len(encodings[place].nodes) for place in numbers])
         # Words: (nodes, values and marks).
         self._tables = {
-            each.concept: np.hstack([each.table.T, np.outer(np.zeros(len(each.nodes)) if each.blank is None else each.blank, [0, 0, 1])]).astype(dtype, order="C")
+            each.concept: np.hstack(
+                [each.table.T, np.outer(np.zeros(len(each.nodes)) if each.blank is None else each.blank, [0, 0, 1])]
+            ).astype(dtype, order="C")
             for each, concept in zip(encodings, self.concepts)
             if concept.kind == "word"
         }
-        self._rows = [(each.concept, self._bytes(place)) for place, each in enumerate(encodings) if place not in numbers]
+        self._rows = [
+            (each.concept, self._bytes(place)) for place, each in enumerate(encodings) if place not in numbers
+        ]
         self._word_nodes = np.setdiff1d(np.arange(self.size), self._ramp_nodes)
 
     def _bytes(self, place: int) -> list[bytes] | _Bits:

@@ -33,7 +33,10 @@ class Evidence:
     @property
     def masses(self) -> dict[tuple[Hashable, ...], float]:
         """Only the sets that have mass."""
-        return {tuple(each for each, bit in self._frame.items() if values & bit): mass for values, mass in self._masses.items()}
+        return {
+            tuple(each for each, bit in self._frame.items() if values & bit): mass
+            for values, mass in self._masses.items()
+        }
 
     def mass(self, values: Values) -> float:
         return self._masses.get(_bits(values, self._frame), 0.0)
@@ -76,7 +79,10 @@ def _masses(source: Mapping[Any, Any], place: int, frame: Mapping[Hashable, int]
 
 
 def combine(
-    sources: Sequence[Mapping[Any, float]], rule: str = "dempster", credibility: Sequence[float] | None = None, frame: Iterable[Hashable] | None = None
+    sources: Sequence[Mapping[Any, float]],
+    rule: str = "dempster",
+    credibility: Sequence[float] | None = None,
+    frame: Iterable[Hashable] | None = None,
 ) -> Evidence:
     """Combines mass functions by Dempster's, Yager's or Murphy's rule, each discounted by its credibility."""
     sources = list(sources) if isinstance(sources, Iterable) else []
@@ -84,13 +90,26 @@ def combine(
         raise ExpertError("evidence is a list of one or more mappings, each from a tuple of values to its mass")
     if rule not in get_args(evidence.RuleName):
         raise ExpertError(f"there is no rule `{rule}`\n  help: the rules are {listed(get_args(evidence.RuleName))}")
-    shares = [1.0] * len(sources) if credibility is None else [_share(each, "a credibility") for each in _members(credibility)]
+    shares = (
+        [1.0] * len(sources)
+        if credibility is None
+        else [_share(each, "a credibility") for each in _members(credibility)]
+    )
     if len(shares) != len(sources):
-        raise ExpertError(f"`credibility` needs one number for each of the {len(sources)} sources, and has {len(shares)}")
-    members = (each for source in sources for values in source for each in _members(values)) if frame is None else _members(frame)
+        raise ExpertError(
+            f"`credibility` needs one number for each of the {len(sources)} sources, and has {len(shares)}"
+        )
+    members = (
+        (each for source in sources for values in source for each in _members(values))
+        if frame is None
+        else _members(frame)
+    )
     bits = {each: 1 << place for place, each in enumerate(dict.fromkeys(members))}
     whole = (1 << len(bits)) - 1
-    discounted = [evidence.discount(_masses(source, place, bits), share, whole) for place, (source, share) in enumerate(zip(sources, shares), 1)]
+    discounted = [
+        evidence.discount(_masses(source, place, bits), share, whole)
+        for place, (source, share) in enumerate(zip(sources, shares), 1)
+    ]
     masses, conflict = evidence.combine(discounted, whole, rule)
     if not any(masses.values()):
         help = "give a source a credibility under 1, or use the rule `yager` or `murphy`"

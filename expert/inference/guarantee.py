@@ -47,7 +47,9 @@ def mattering(run: Run, open: Sequence[str], goals: Sequence[str]) -> list[str] 
         if math.prod(map(len, answers)) > TRIED_UP_TO:
             return None
     sizes = list(map(len, answers))
-    later = run.varied({name: cells[picks] for name, cells, picks in zip(open, answers, every_combination(sizes))}, math.prod(sizes))
+    later = run.varied(
+        {name: cells[picks] for name, cells, picks in zip(open, answers, every_combination(sizes))}, math.prod(sizes)
+    )
     if not changes(run, later, goals, later.n, weighed=False).any():
         return []
     verdicts = [np.unique(later.verdicts(goal), return_inverse=True)[1].reshape(sizes, order="F") for goal in goals]

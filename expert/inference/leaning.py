@@ -35,7 +35,9 @@ class Leaning:
         if concept.kind == "number":
             return np.where(self.silent, np.nan, scores[:, 0])
         if concept.kind == "several":
-            return np.where(self.silent, UNKNOWN, self._several(scores if vetoed is None else np.where(vetoed, -np.inf, scores)))
+            return np.where(
+                self.silent, UNKNOWN, self._several(scores if vetoed is None else np.where(vetoed, -np.inf, scores))
+            )
         if concept.mistakes and self.chances is not None:
             scores = np.where(scores > -np.inf, -self.chances @ concept.costs.T, -np.inf)
         if vetoed is not None:

@@ -61,7 +61,9 @@ def play(book: Rulebook, standing: int, loose: int, cell: int) -> Play:
     values = book.values_of(possible)
     if anchor and values.bit_count() == 1 and not book.amounts:
         return Play(0, 0, False)
-    vetoes = reduce(or_, (each for v, each in book.vetoes.items() if not barred >> v & 1 and (values >> v & 1 or not anchor)), 0)
+    vetoes = reduce(
+        or_, (each for v, each in book.vetoes.items() if not barred >> v & 1 and (values >> v & 1 or not anchor)), 0
+    )
     clauses = unsure & (possible | vetoes) | possible & book.calculated | (0 if anchor else may & book.strong)
     same = book.says.get(cell, 0) | (vetoes & ~book.vetoes.get(cell, 0) if cell >= 0 else 0)
     return Play(clauses, clauses & unknown & ~same, not anchor)
@@ -73,7 +75,9 @@ class LooseEnds:
     `holds(self, name)` may prove, for a single case, that a network keeps its value however open cells turn out.
     """
 
-    def __init__(self, run: Run, closed: Collection[str] = (), holds: Callable[["LooseEnds", str], bool] | None = None) -> None:
+    def __init__(
+        self, run: Run, closed: Collection[str] = (), holds: Callable[["LooseEnds", str], bool] | None = None
+    ) -> None:
         self.run, self.holds, model = run, holds, run.model
         self.questions, self.rules = list(model.asked), {rule.name: place for place, rule in enumerate(model.rules)}
         concept_bits = np.zeros(run.n, bit_type(len(self.questions)))
@@ -165,7 +169,9 @@ class LooseEnds:
             if by_chance:
                 missing = np.where(np.isnan(self.run.cells[chances_of(name)][rows, 0]), chances[name].needed[rows], 0)
             else:
-                missing = np.where(self.run.model.concepts[name].known(self.run.cells[name][rows]), 0, reads[name].missing[rows])
+                missing = np.where(
+                    self.run.model.concepts[name].known(self.run.cells[name][rows]), 0, reads[name].missing[rows]
+                )
             ends.needed[rows] |= missing
             ends.pending[rows[missing != 0]] |= rules
 

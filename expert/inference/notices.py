@@ -36,7 +36,9 @@ class Lookout:
                 self.checks.append(partial(_unfamiliar, concept, tally))
 
     def notices(self, run: Run) -> Array:
-        found = [(cases, text) for check in (self._strangers, *self.checks) for cases, text in check(run) if cases.any()]
+        found = [
+            (cases, text) for check in (self._strangers, *self.checks) for cases, text in check(run) if cases.any()
+        ]
         flags = packed([cases for cases, _ in found], run.n)
         return for_each(lambda bits: tuple(found[place][1] for place in places(bits)), flags)
 
@@ -85,7 +87,9 @@ def _conflicts(concept: Concept, run: Run) -> Iterator[Notice]:
     firing = [(each.strength > 0) & high for each in weighing.supports]
 
     def text(*said: int) -> str:
-        voices = [(each.source, concept.say(concept.answer(vote))) for each, vote in zip(weighing.readings, said) if vote >= 0]
+        voices = [
+            (each.source, concept.say(concept.answer(vote))) for each, vote in zip(weighing.readings, said) if vote >= 0
+        ]
         for (rule, conclusion, _), fires in zip(weighing.supports, said[len(votes) :]):
             voices += [(rule, "not " * conclusion.veto + concept.names[conclusion.value or 0])] * fires
         views = listed(f"`{source}` says {view}" for source, view in voices)

@@ -88,7 +88,10 @@ class Sampler:
     def luck(self) -> dict[str, Array]:
         """Fixed draws for each concept, spread evenly, so that a consultation depends on its answers alone."""
         random = np.random.default_rng(0)
-        return {name: ((random.permutation(DRAWS) + random.random(DRAWS)) * self.grain / DRAWS).astype(int) for name in self.answers}
+        return {
+            name: ((random.permutation(DRAWS) + random.random(DRAWS)) * self.grain / DRAWS).astype(int)
+            for name in self.answers
+        }
 
     def kinds(self, run: Run, told: Mapping[str, Array | bool]) -> Array:
         """(cases, kinds): the chance of each kind, given the answers that have been told."""
@@ -106,7 +109,9 @@ class Sampler:
         # The counts take the answers to be independent within a kind, and the network does not. Each is half trusted.
         same = population.values[:, None] == population.values
         within = softmax(logs / 4) * 1e-9 + shares
-        weighed = within / (within @ same) * leaning.chances[:, np.maximum(population.values, 0)] * (population.values >= 0)
+        weighed = (
+            within / (within @ same) * leaning.chances[:, np.maximum(population.values, 0)] * (population.values >= 0)
+        )
         shares = shares + weighed
         return shares / shares.sum(1, keepdims=True)
 
@@ -121,7 +126,15 @@ class Sampler:
 class Prospects:
     """A fixed sample of the ways in which the open concepts of one case might turn out."""
 
-    def __init__(self, sampler: Sampler, run: Run, told: Sequence[str], open: Sequence[str], goals: Sequence[str], blanks: bool = True) -> None:
+    def __init__(
+        self,
+        sampler: Sampler,
+        run: Run,
+        told: Sequence[str],
+        open: Sequence[str],
+        goals: Sequence[str],
+        blanks: bool = True,
+    ) -> None:
         """Without `blanks`, what could not be said is taken to have an answer, though the cases often left it blank."""
         self.sampler, self.run, self.goals = sampler, run, goals
         self.shares = sampler.kinds(run, dict.fromkeys(told, True))[0]
@@ -132,7 +145,12 @@ class Prospects:
         self.picks = sampler.picks(open, kinds, [sampler.luck[name] for name in open])
         for name, picks in () if blanks else self.picks.items():
             if not run.model.concepts[name].known(sampler.answers[name][-1]):
-                np.copyto(picks, sampler.luck[name] % (len(sampler.answers[name]) - 1), "unsafe", picks == len(sampler.answers[name]) - 1)
+                np.copyto(
+                    picks,
+                    sampler.luck[name] % (len(sampler.answers[name]) - 1),
+                    "unsafe",
+                    picks == len(sampler.answers[name]) - 1,
+                )
         self.later = run.varied(sampler.cells(self.picks), DRAWS)
         self.changes = changes(run, self.later, goals, DRAWS)
 
@@ -161,7 +179,9 @@ class Prospects:
         """What each question would tell of the verdicts that the whole case will get, in nats."""
         sampled = np.sum([_mutual_information(self.joint(names, goal)) for goal in self.goals], axis=0)
         order = np.argsort(-sampled, kind="stable")
-        best = order[: max(2, np.searchsorted(np.cumsum([len(self.sampler.answers[names[at]]) for at in order]), LOOKED_AHEAD))]
+        best = order[
+            : max(2, np.searchsorted(np.cumsum([len(self.sampler.answers[names[at]]) for at in order]), LOOKED_AHEAD))
+        ]
         if goals := [goal for goal in self.goals if goal in self.run.leanings and self.run.leanings[goal].calibrated]:
             sampled /= 2
             sampled[best] += self._looking_ahead([names[at] for at in best], goals)

@@ -52,7 +52,9 @@ class Run:
     @classmethod
     def of_one(cls, engine: Engine, cells: Mapping[str, Cell]) -> "Run":
         asked = engine.model.asked
-        return cls(engine, {name: np.array([cells[name]], each.dtype) for name, each in asked.items() if name in cells}, 1)
+        return cls(
+            engine, {name: np.array([cells[name]], each.dtype) for name, each in asked.items() if name in cells}, 1
+        )
 
     def varied(self, columns: Columns, n: int) -> "Run":
         """This one case, n times over, with these columns in place of its own."""
@@ -127,7 +129,9 @@ class Run:
         amounts, winners = np.full(self.n, np.nan), rulings.column("cell", np.intp)
         for place, rows in enumerate(groups(winners + 1)[1:]):
             if len(rows):
-                amounts[rows] = np.broadcast_to(rulings.book.amounts[place](self.cells, live & (winners == place)), self.n)[rows]
+                amounts[rows] = np.broadcast_to(
+                    rulings.book.amounts[place](self.cells, live & (winners == place)), self.n
+                )[rows]
         return amounts
 
     def _leaning(self, concept: Concept, supports: list[Support]) -> Leaning | None:
@@ -140,12 +144,19 @@ class Run:
         return Weighing(concept, source, readings, supports, self.engine.trust(name), rule, self.n)
 
     def _supports(self, book: Rulebook) -> list[Support]:
-        strong = dict.fromkeys((book.clauses[place].rule, book.clauses[place].conclusion) for place in places(book.strong))
-        degrees = {name: self._degrees(name) for name in {read for rule, _ in strong for read in rule.reads} & self.leanings.keys()}
+        strong = dict.fromkeys(
+            (book.clauses[place].rule, book.clauses[place].conclusion) for place in places(book.strong)
+        )
+        degrees = {
+            name: self._degrees(name)
+            for name in {read for rule, _ in strong for read in rule.reads} & self.leanings.keys()
+        }
         degrees = {name: each for name, each in degrees.items() if each is not None}
         compiler = Compiler(self.model.concepts)
         return [
-            Support(rule.name, each, np.full(self.n, each.strength) * degree(rule.condition, self.cells, degrees, compiler))
+            Support(
+                rule.name, each, np.full(self.n, each.strength) * degree(rule.condition, self.cells, degrees, compiler)
+            )
             for rule, each in strong
         ]
 
@@ -164,7 +175,11 @@ class Run:
         def in_order(cell: int, *order: int) -> tuple[str, ...] | None:
             return tuple(concept.names[value] for value in order if cell >> value & 1) if cell >= 0 else None
 
-        return for_each(in_order, self.cells[name], *np.argsort(-self.overruled(name, weighing.belief).round(12), 1, kind="stable").T)
+        return for_each(
+            in_order,
+            self.cells[name],
+            *np.argsort(-self.overruled(name, weighing.belief).round(12), 1, kind="stable").T,
+        )
 
     def verdicts(self, name: str) -> Array:
         """A column that differs between two cases just where their verdicts do."""
@@ -185,6 +200,8 @@ class Run:
         concept = self.model.concepts[name]
         degrees = np.where(self.ruled(name)[:, None], concept.bits(self.cells[name]), degrees)
         if concept.kind == "several" and name in self.rulings:
-            had, vetoed = (concept.bits(self.rulings[name].column(field, concept.dtype)) for field in ("cell", "vetoed"))
+            had, vetoed = (
+                concept.bits(self.rulings[name].column(field, concept.dtype)) for field in ("cell", "vetoed")
+            )
             return np.where(had | vetoed, had, degrees)
         return degrees

@@ -43,7 +43,11 @@ class Runner:
         """The inputs that have any weight."""
         matrices = [matrix for layer in self.layers for lower, matrix in zip(layer.reads, layer.matrices) if not lower]
         joined = np.any([matrix.any(1) for matrix in matrices], axis=0)
-        return [each.name for each, nodes in zip(self.inputs, self.encoder.slices) if joined[nodes].any() or self.weights.calibrations]
+        return [
+            each.name
+            for each, nodes in zip(self.inputs, self.encoder.slices)
+            if joined[nodes].any() or self.weights.calibrations
+        ]
 
     def _plain(self, head: Head) -> bool:
         """Whether the greatest sum is the value."""
@@ -146,7 +150,9 @@ class Reading(Leaning):
         if self.head.reading in ("amount", "nearest"):
             return None
         if self.calibrated:
-            return activation.apply(self.sums * self.runner.weights.calibrations[self.concept.name].at(self.share_known))
+            return activation.apply(
+                self.sums * self.runner.weights.calibrations[self.concept.name].at(self.share_known)
+            )
         heights = np.clip((self.outputs - activation.off) / (1 - activation.off), 1e-12, 1)
         return heights if self.head.reading == "each" else heights / heights.sum(1, keepdims=True)
 

@@ -88,11 +88,21 @@ class Verdicts:
         run, n = self._run, len(self)
         rulings, supports = run.rulings.get(self.concept), self._weighing.supports if self._weighing else ()
         had = self._concept.bits(self.cells) if supports else np.empty(0)
-        backing = [(each.strength > 0) & had[:, each.conclusion.value] & (not each.conclusion.veto) for each in supports]
+        backing = [
+            (each.strength > 0) & had[:, each.conclusion.value] & (not each.conclusion.veto) for each in supports
+        ]
 
         def name(known: bool, ruled: bool, ruling: int, *backs: bool) -> str | None:
-            fired = [rulings.book.clauses[place].rule.name for place in places(rulings.each[ruling].fired)] if rulings else []
-            leaned = [] if ruled or not self._leaning else [self._leaning.source, *(s.rule for s, b in zip(supports, backs) if b)]
+            fired = (
+                [rulings.book.clauses[place].rule.name for place in places(rulings.each[ruling].fired)]
+                if rulings
+                else []
+            )
+            leaned = (
+                []
+                if ruled or not self._leaning
+                else [self._leaning.source, *(s.rule for s, b in zip(supports, backs) if b)]
+            )
             names = ", ".join(dict.fromkeys(filter(None, [*fired, *leaned])))
             return (names or ("formula" if self._concept.formula else "otherwise")) if known else None
 
@@ -121,7 +131,10 @@ class Verdicts:
         advice = {value.name: value.advice for value in self._concept.values if value.advice}
 
         def advise(value: Any) -> str | None:
-            return " ".join(advice[each] for each in (value if isinstance(value, tuple) else [value]) if each in advice) or None
+            return (
+                " ".join(advice[each] for each in (value if isinstance(value, tuple) else [value]) if each in advice)
+                or None
+            )
 
         return for_each(advise, self.value) if advice else objects([None] * len(self))
 

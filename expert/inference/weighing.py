@@ -46,9 +46,23 @@ def degree(condition: Condition, case: Case, leanings: Mapping[str, Array], comp
 
 class Weighing(Leaning):
     def __init__(
-        self, concept: Concept, source: str, readings: Sequence[Reading], supports: Sequence[Support], trust: Trust, rule: str, n: int
+        self,
+        concept: Concept,
+        source: str,
+        readings: Sequence[Reading],
+        supports: Sequence[Support],
+        trust: Trust,
+        rule: str,
+        n: int,
     ) -> None:
-        self.concept, self.source, self.readings, self.supports, self.trust, self.n = concept, source, readings, supports, trust, n
+        self.concept, self.source, self.readings, self.supports, self.trust, self.n = (
+            concept,
+            source,
+            readings,
+            supports,
+            trust,
+            n,
+        )
         self.calibrated = trust.calibration is not None
         # A group with no answers knows only the usual shares of the values, which is no evidence on this case.
         self.heard = [~each.silent & (each.share_known > 0) if len(readings) > 1 else ~each.silent for each in readings]

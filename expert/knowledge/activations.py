@@ -44,8 +44,6 @@ ACTIVATIONS: dict[str, Activation] = {
     "linear": Activation(lambda sums: sums, lambda out, error: error, bounded=False),
     "sigmoid": Activation(sigmoid, lambda out, error: error * out * (1 - out)),
     "tanh": Activation(np.tanh, lambda out, error: error * (1 - out * out), off=-1.0),
-    "relu": Activation(
-        lambda sums: np.maximum(sums, _ZERO, out=sums), _relu_back, bounded=False
-    ),
+    "relu": Activation(lambda sums: np.maximum(sums, _ZERO, out=sums), _relu_back, bounded=False),
     "softmax": Activation(softmax, lambda out, error: out * (error - (error * out).sum(-1, keepdims=True))),
 }

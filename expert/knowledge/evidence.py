@@ -67,5 +67,7 @@ def plausibility(masses: Masses, values: int) -> Any:
 
 def pignistic(masses: Masses, values: int) -> Any:
     """Smets's betting chance: each set's mass is shared evenly among its members."""
-    parts = (mass * ((these & values).bit_count() / these.bit_count()) for these, mass in masses.items() if these & values)
+    parts = (
+        mass * ((these & values).bit_count() / these.bit_count()) for these, mass in masses.items() if these & values
+    )
     return sum(parts, 0.0)

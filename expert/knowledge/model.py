@@ -118,7 +118,12 @@ class Model:
     def limits(self) -> dict[str, list[float]]:
         """By concept, the numbers with which rules, guards and bands compare it."""
         found = [test[::2] for each in self.expressions for node in walk(each) if (test := threshold(node))]
-        found += [(each.formula.concept, band.limit) for each in self.concepts.values() if isinstance(each.formula, Amount) for band in each.bands]
+        found += [
+            (each.formula.concept, band.limit)
+            for each in self.concepts.values()
+            if isinstance(each.formula, Amount)
+            for band in each.bands
+        ]
         limits: dict[str, list[float]] = {}
         for name, limit in sorted(set(found)):
             limits.setdefault(name, []).append(limit)
@@ -130,7 +135,11 @@ class Model:
         banded = {id(each.formula) for each in self.concepts.values() if each.bands}
         nodes = [node for each in self.expressions for node in walk(each)]
         compared = {id(side) for node in nodes if threshold(node) for side in walk(node)}
-        amounts = {node.concept for node in nodes if isinstance(node, Amount) and id(node) not in banded and id(node) not in compared}
+        amounts = {
+            node.concept
+            for node in nodes
+            if isinstance(node, Amount) and id(node) not in banded and id(node) not in compared
+        }
         return amounts | {name for network in self.networks.values() for name in network.inputs}
 
     def questions_for(self, names: Iterable[str]) -> list[str]:

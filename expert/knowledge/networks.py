@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from . import limits
+from .errors import ExpertError
 from .rules import Rule
 
 Method = Literal["auto", "hebb", "perceptron", "delta", "backprop", "adam"]
@@ -58,6 +60,8 @@ class Fusion:
 
 def node_names(layers: list[int | list[str]]) -> tuple[tuple[str, ...], ...]:
     """Hidden nodes that the author did not name are h1, h2 and so on, counted through all layers."""
+    if len(layers) > limits.LAYERS or any(isinstance(layer, int) and layer > limits.NODES for layer in layers):
+        raise ExpertError(f"a network has at most {limits.LAYERS} layers of {limits.NODES:,} nodes")
     names: list[tuple[str, ...]] = []
     for layer in layers:
         before = sum(map(len, names))

@@ -44,7 +44,7 @@ class Panel:
 
 
 def _extremes(concept: Concept) -> tuple[float, float]:
-    if concept.kind == "word" and concept.ordered and len(concept.values) > 1:
+    if concept.kind == "word" and concept.ordered and concept.codes.min() < concept.codes.max():
         low, high = float(concept.codes.min()), float(concept.codes.max())
     elif concept.range:
         low, high = concept.range

@@ -55,9 +55,7 @@ def wire(
     return tuple(layers)
 
 
-def _places(
-    groups: list[dict[str, tuple[str, ...]]], nodes: list[tuple[str, ...]]
-) -> dict[str, tuple[int, list[int]]]:
+def _places(groups: list[dict[str, tuple[str, ...]]], nodes: list[tuple[str, ...]]) -> dict[str, tuple[int, list[int]]]:
     """For each name that `connect` may use: its layer, and its nodes there."""
     titles = ["inputs", *(f"hidden{n}" for n in range(1, len(nodes) - 1)), "outputs"]
     places = {title: (level, list(range(len(nodes[level])))) for level, title in enumerate(titles)}

@@ -104,4 +104,6 @@ class Vocabulary:
 
     def find(self, word: str) -> list[int]:
         """The entries that fit best: none, one, or more where the word is ambiguous."""
-        return self._tiers[0].get(word) or next((tier[key] for tier, key in zip(self._tiers, self._keys(word)) if key in tier), [])
+        return self._tiers[0].get(word) or next(
+            (tier[key] for tier, key in zip(self._tiers, self._keys(word)) if key in tier), []
+        )

@@ -40,7 +40,9 @@ def build(document: Document, source: Source) -> Model:
         source.stop_on_faults()  # whatever uses a broken concept would be blamed for it
     names = Model(concepts)
     before = len(source.faults)
-    concepts = {name: _with_expressions(each, document["concepts"][name], names, source) for name, each in concepts.items()}
+    concepts = {
+        name: _with_expressions(each, document["concepts"][name], names, source) for name, each in concepts.items()
+    }
     panels = tuple(_panel(name, keys, concepts, names, source) for name, keys in document.get("panels", {}).items())
     model = Model(
         concepts,
@@ -102,18 +104,24 @@ def _panel(name: str, keys: Document, concepts: dict[str, Concept], names: Model
             if (concept := concepts[names.concept(score).name]).kind != "number" or concept.formula:
                 raise ExpertError(f"a panel's score is a number with no other formula, and `{score}` is not")
             if any(len(row) != len(experts) for row in indicators.values()):
-                raise ExpertError(f"each indicator needs {count(len(experts), 'weight')}\n  help: from {listed(experts)}")
+                raise ExpertError(
+                    f"each indicator needs {count(len(experts), 'weight')}\n  help: from {listed(experts)}"
+                )
             for expert, total in zip(experts, map(sum, zip(*indicators.values()))):
                 if abs(total - 1) > 0.011:
                     raise ExpertError(f"the weights that `{expert}` gives sum to {total:g}\n  help: make them sum to 1")
             weights[concept.name] = {}
             for indicator, row in indicators.items():
                 with source.at(*where, score, indicator, KEY):
-                    weights[concept.name][names.concept(indicator).name] = tuple(row)
-    panel = Panel(name, experts, weights)
-    for score in weights if len(source.faults) == before else ():
+                    if (found := names.concept(indicator).name) in weights[concept.name]:
+                        raise ExpertError(f"`{found}` stands twice")
+                    weights[concept.name][found] = tuple(row)
+    panel = Panel(name, experts, weights if len(source.faults) == before else {})
+    for score in panel.weights:
         with source.at(*where, score, KEY):
-            concepts[score] = replace(concepts[score], formula=panel.formula(score, concepts), formula_text=f"the weights of panel {name}")
+            concepts[score] = replace(
+                concepts[score], formula=panel.formula(score, concepts), formula_text=f"the weights of panel {name}"
+            )
     return panel
 
 
@@ -124,7 +132,9 @@ def _fusions(entries: Document, model: Model, source: Source) -> dict[str, Fusio
         with source.at("fusions", name, "concludes"):
             concept = model.concept(keys["concludes"])
             if concept.kind == "number" or concept.single or concept.name in fusions:
-                raise ExpertError(f"a fusion needs a concept of its own, with an output node a value; `{concept.name}` is not")
+                raise ExpertError(
+                    f"a fusion needs a concept of its own, with an output node a value; `{concept.name}` is not"
+                )
             networks = [network.name for network in model.networks_for.get(concept.name, [])]
             credibility = {}
             for place, (network, given) in enumerate(sources.items()):

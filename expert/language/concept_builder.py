@@ -8,7 +8,19 @@ from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, listed, suggestion
 from .source import KEY, Document, Source, Where
 
-_COPIED = ("label", "question", "help", "unit", "whole", "better", "tolerance", "cost", "change", "required", "at_least")
+_COPIED = (
+    "label",
+    "question",
+    "help",
+    "unit",
+    "whole",
+    "better",
+    "tolerance",
+    "cost",
+    "change",
+    "required",
+    "at_least",
+)
 _ONLY_FOR = {
     "number": ("type", "whole", "range", "unit", "tolerance", "formula"),
     "word": ("ordered", "output", "scale", "bands", "of"),
@@ -28,7 +40,9 @@ def build_concept(name: str, keys: Document, scales: Document, source: Source) -
             if other != kind and keys.get(key, False) is not False:
                 source.fault((*where, key, KEY), f"`{key}` is for {_KINDS[other]}, and `{name}` is {_KINDS[kind]}")
     if ("bands" in keys) != ("of" in keys) or ("bands" in keys and "scale" in keys):
-        raise ExpertError("`bands` and `of` go together, with no `scale`\n  help: `of: age`, `bands: {young: 18, old: }`")
+        raise ExpertError(
+            "`bands` and `of` go together, with no `scale`\n  help: `of: age`, `bands: {young: 18, old: }`"
+        )
     concept = Concept(
         name,
         kind,
@@ -72,7 +86,9 @@ def _values(keys: Document, scales: Document, source: Source, where: Where) -> t
             source.fault((*where, "values", name, KEY), f"there is no value `{name}`", f"there are {listed(values)}")
             continue
         given, base = _value(name, details), values[name]
-        values[name] = Value(name, given.label or base.label, given.also or base.also, given.advice or base.advice, base.code)
+        values[name] = Value(
+            name, given.label or base.label, given.also or base.also, given.advice or base.advice, base.code
+        )
     return tuple(values.values())
 
 

@@ -35,7 +35,9 @@ def rewritten(source: Source, edits: Edits) -> str:
             start, end, new = (_in_dsl if source.spelling == "kb" else _in_yaml)(current, where, spelled(value))
         text = text[:start] + new + text[end:]
     if read(Source(text, source.name, source.spelling))[1] != wanted:
-        raise ExpertError(f"{source.name} shares these settings through an alias, so it was left as it is\n  help: edit it by hand")
+        raise ExpertError(
+            f"{source.name} shares these settings through an alias, so it was left as it is\n  help: edit it by hand"
+        )
     return text
 
 

@@ -32,7 +32,9 @@ def build_network(name: str, keys: Document, model: Model, source: Source) -> Ne
         for layer in keys.get("weights", ())
     )
     hidden = keys.get("hidden", [len(layer.matrix) for layer in weights[:-1]] if weights else None)
-    activation, thresholds = (tuple(v) if isinstance(v := keys.get(k), list) else v for k in ("activation", "thresholds"))
+    activation, thresholds = (
+        tuple(v) if isinstance(v := keys.get(k), list) else v for k in ("activation", "thresholds")
+    )
     network = Network(
         name,
         concepts("inputs"),
@@ -106,7 +108,9 @@ def _check_theory_rule(rule: Rule, network: Network) -> None:
             raise ExpertError(f"`{name}` is not an input of `{network.name}`\n  help: add it to `inputs`")
     for node in walk(rule.condition):
         if isinstance(node, Compare) and not threshold(node):
-            raise ExpertError("a theory compares a concept with a number\n  help: give the arithmetic a `formula` concept")
+            raise ExpertError(
+                "a theory compares a concept with a number\n  help: give the arithmetic a `formula` concept"
+            )
         if isinstance(node, IsUnknown):
             raise ExpertError("a theory cannot test `is unknown`\n  help: make this a firm rule")
     for each in rule.conclusions:
@@ -122,7 +126,11 @@ def _check(network: Network, model: Model, source: Source) -> None:
 
     method = network.learn.method if network.learn else ""
     hidden = network.hidden or ()
-    for key, given in (("activation", network.activation), ("thresholds", network.thresholds), ("weights", network.weights)):
+    for key, given in (
+        ("activation", network.activation),
+        ("thresholds", network.thresholds),
+        ("weights", network.weights),
+    ):
         if isinstance(given, tuple) and given and len(given) != len(hidden) + 1:
             help = "give one for each layer in `hidden`, and one for the outputs"
             fault(key, f"`{key}` lists {len(given)}, but the network has {count(len(hidden) + 1, 'layer')}", help)
@@ -130,13 +138,17 @@ def _check(network: Network, model: Model, source: Source) -> None:
         fault("learn", f"`{method}` trains one layer", "remove `hidden`, or use `backprop`")
     flat = {"step", "sign"} & set(declared_activations(network, 1))
     if flat and method in ("auto", "backprop", "adam"):
-        fault("activation", f"`{min(flat)}` has no slope to learn by", "use `sigmoid` or `tanh`, or `method: perceptron`")
+        fault(
+            "activation", f"`{min(flat)}` has no slope to learn by", "use `sigmoid` or `tanh`, or `method: perceptron`"
+        )
     if method == "auto" and network.weights:
         fault("weights", "the own recipe cannot start from typed-in weights", "name another method, such as `backprop`")
     if network.theory and (network.weights or network.connect or network.thresholds is not None):
         fault("theory", "a theory lays out its own network", "remove `weights`, `connect` and `thresholds`")
     if network.theory and (method in ONE_LAYER_METHODS or set(declared_activations(network, 1)) != {"sigmoid"}):
-        fault("theory", "a theory becomes layers of sigmoid nodes", "use `activation: sigmoid`, with `backprop` or `adam`")
+        fault(
+            "theory", "a theory becomes layers of sigmoid nodes", "use `activation: sigmoid`, with `backprop` or `adam`"
+        )
     if network.theory and any(model.concepts[name].single for name in network.outputs):
         fault("theory", "a theory needs an output node for each value", "remove `output: single`")
     names = [node for layer in hidden for node in layer]

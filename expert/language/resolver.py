@@ -32,7 +32,14 @@ from .source import Misread
 from .syntax import Node, one_line, parse, unquote
 
 _SIGNS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "÷": "/"}
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
+_ORDERS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
 _FUNCTIONS = {"abs": 1, "sqrt": 1, "exp": 1, "log": 1, "round": 1, "min": None, "max": None}  # how many operands
 
 
@@ -117,13 +124,20 @@ class Resolver:
             raise self.fault(node, f"no rule of the theory concludes `{word}`", help)
         help = f"say what it should be, as in `{word} is …` or `{word} > …`"
         if node.data == "name" and not self.names_concept(node):
-            help = joined(suggestion(word, self.model.names), "each side of `and` or `or` is a whole test: `x in (a, b)`")
+            help = joined(
+                suggestion(word, self.model.names), "each side of `and` or `or` is a whole test: `x in (a, b)`"
+            )
         raise self.fault(node, f"`{word}` is not a condition", help)
 
     def test(self, subject: Node, verb: list[str], objects: list[Node]) -> Condition:
         concept, negated = self.concept(subject), "not" in verb
         word = self.word(objects[0])
-        if verb[0] == "is" and "in" not in verb and fold(word) in ("unknown", "known") and not concept.vocabulary.find(word):
+        if (
+            verb[0] == "is"
+            and "in" not in verb
+            and fold(word) in ("unknown", "known")
+            and not concept.vocabulary.find(word)
+        ):
             return IsUnknown(concept.name, (fold(word) == "unknown") != negated)
         self.check_verb(subject, concept, verb[0])
         if concept.kind == "several":
@@ -173,7 +187,10 @@ class Resolver:
             match = {i: frozenset({j}) for i, j in same}
             pairs = ((i, match.get(i, frozenset())) for i in range(len(concept.values)))
             return any_of(
-                *(all_of(Is(concept.name, frozenset({i})), Is(twin.name, js if sign == "=" else keep - js)) for i, js in pairs)
+                *(
+                    all_of(Is(concept.name, frozenset({i})), Is(twin.name, js if sign == "=" else keep - js))
+                    for i, js in pairs
+                )
             )
         else:
             return None
@@ -246,7 +263,9 @@ class Resolver:
         strength = self.number(rest[2]) if rest[2:] else None
         self.check_verb(subject, concept, verb[0])
         if strength is not None and not 0 < strength <= 1:
-            raise self.fault(rest[2], "a strength is more than 0 and at most 1", "use `is not` or `lacks` to speak against")
+            raise self.fault(
+                rest[2], "a strength is more than 0 and at most 1", "use `is not` or `lacks` to speak against"
+            )
         if concept.kind != "number":
             return Conclusion(concept.name, self.index(concept, value), veto=veto, strength=strength)
         if veto or strength:

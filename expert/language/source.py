@@ -49,7 +49,9 @@ class Source:
     @classmethod
     def named(cls, text: str, name: str) -> "Source":
         """The name says which spelling it is in. Failing that, only the DSL has a line that starts `concept x`."""
-        dsl = name.lower().endswith(".kb") or (not name.lower().endswith((".yaml", ".yml")) and re.search(r"(?im)^concept\s", text))
+        dsl = name.lower().endswith(".kb") or (
+            not name.lower().endswith((".yaml", ".yml")) and re.search(r"(?im)^concept\s", text)
+        )
         return cls(text, name, "kb" if dsl else "yaml")
 
     def span(self, where: Where) -> Span:

@@ -18,7 +18,10 @@ from ..knowledge.weights import Account, Calibration, Layer, Population, Strange
 from .source import Document, Source
 
 FORMAT = 1
-_RECORDS = {kind.__name__: kind for kind in (Account, Calibration, Encoding, Head, Layer, Population, Stranger, Tally, Training, Trust, Weights)}
+_RECORDS = {
+    kind.__name__: kind
+    for kind in (Account, Calibration, Encoding, Head, Layer, Population, Stranger, Tally, Training, Trust, Weights)
+}
 _TYPES = ("<f4", "<f8", "<i2", "<i4", "<i8")
 
 
@@ -33,7 +36,10 @@ def _members(contents: Contents) -> dict[str, bytes]:
 
     def plain(part: Any) -> Any:
         if dataclasses.is_dataclass(part):
-            return {"is": type(part).__name__, **{field.name: plain(getattr(part, field.name)) for field in dataclasses.fields(part)}}
+            return {
+                "is": type(part).__name__,
+                **{field.name: plain(getattr(part, field.name)) for field in dataclasses.fields(part)},
+            }
         if isinstance(part, np.ndarray) and part.dtype == object:
             return {"is": "integers", "items": part.tolist()}
         if isinstance(part, np.ndarray):
@@ -42,11 +48,22 @@ def _members(contents: Contents) -> dict[str, bytes]:
             return {"is": "array", "type": little.dtype.str, "shape": part.shape, "start": start}
         if isinstance(part, Mapping):
             return {"is": "mapping", "items": {key: plain(each) for key, each in part.items()}}
-        return [plain(each) for each in part] if isinstance(part, tuple) else part.item() if isinstance(part, np.generic) else part
+        return (
+            [plain(each) for each in part]
+            if isinstance(part, tuple)
+            else part.item()
+            if isinstance(part, np.generic)
+            else part
+        )
 
     training = json.dumps(plain(contents.training)).encode()
     source = {f"source.{contents.source.spelling}": contents.source.text.encode(errors="replace")}
-    return {**source, "document.json": json.dumps(contents.document).encode(), "training.json": training, "arrays.bin": arrays.getvalue()}
+    return {
+        **source,
+        "document.json": json.dumps(contents.document).encode(),
+        "training.json": training,
+        "arrays.bin": arrays.getvalue(),
+    }
 
 
 def _digest(members: Mapping[str, bytes]) -> str:
@@ -62,7 +79,9 @@ def pack(contents: Contents) -> bytes:
     manifest = json.dumps({"format": FORMAT, "fingerprint": _digest(members)}).encode()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in {"manifest.json": manifest, **members}.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # no date: equal weights, equal files
+            archive.writestr(
+                zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED
+            )  # no date: equal weights, equal files
     return packed.getvalue()
 
 
@@ -75,7 +94,9 @@ def _unzipped(packed: bytes, name: str) -> dict[str, bytes]:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             entries = archive.infolist()
             if sum(entry.file_size for entry in entries) > limits.TRAINED_BYTES or len(entries) > 100:
-                raise ExpertError(f"{name} unpacks to more than the limit of {limits.TRAINED_BYTES:,} bytes in 100 files")
+                raise ExpertError(
+                    f"{name} unpacks to more than the limit of {limits.TRAINED_BYTES:,} bytes in 100 files"
+                )
             if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
                 raise damaged(name, "it has been packed anew in another way")
             # A bounded read, since the sizes that a zip declares may be false.
@@ -89,12 +110,18 @@ def unpack(packed: bytes, name: str) -> Contents:
     try:
         manifest = json.loads(members.pop("manifest.json"))
         if manifest["format"] > FORMAT:
-            raise ExpertError(f"{name} has format {manifest['format']}, from a newer release; this one reads up to {FORMAT}\n  help: upgrade expert")
+            raise ExpertError(
+                f"{name} has format {manifest['format']}, from a newer release; this one reads up to {FORMAT}\n  help: upgrade expert"
+            )
         if manifest["fingerprint"] != _digest(members) or manifest["format"] < 1:
             raise damaged(name, "it has been altered since it was saved")
         spelling: Any = "kb" if "source.kb" in members else "yaml"
         source = Source(members[f"source.{spelling}"].decode(), name, spelling)
-        return Contents(source, json.loads(members["document.json"]), _Unpacker(members["arrays.bin"]).built(json.loads(members["training.json"])))
+        return Contents(
+            source,
+            json.loads(members["document.json"]),
+            _Unpacker(members["arrays.bin"]).built(json.loads(members["training.json"])),
+        )
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError, OverflowError):
         raise damaged(name, "it is altered, or is no trained file") from None
 

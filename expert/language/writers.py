@@ -13,7 +13,13 @@ _WIDTH = 110
 _SETTINGS = ("title", "about", "cases", "reading", "goals")
 _KEYWORDS = "if|and|or|then|with|by|because|from|to|thresholds|means|also|advice|concept|rule|network|fusion|scenario"
 _PLAIN = re.compile(rf"(?!(?i:{_KEYWORDS})$)[^\s,()\[\]{{}}\"'“”#:;=\\]+")
-_PHRASES = {"label": "means", "question": "ask", "at_least": "at least", "rising": "rising with", "falling": "falling with"}
+_PHRASES = {
+    "label": "means",
+    "question": "ask",
+    "at_least": "at least",
+    "rising": "rising with",
+    "falling": "falling with",
+}
 _NONE = {"batch": "all", "thresholds": "learned"}
 
 
@@ -30,7 +36,9 @@ def spelled(part: Any, key: str = "") -> Any:
 
 def flow(part: Any) -> str:
     """One part as one line of YAML."""
-    return yaml.dump([part], Dumper=_Dumper, default_flow_style=True, allow_unicode=True, sort_keys=False, width=1e9)[1:-2]
+    return yaml.dump([part], Dumper=_Dumper, default_flow_style=True, allow_unicode=True, sort_keys=False, width=1e9)[
+        1:-2
+    ]
 
 
 class _Dumper(yaml.SafeDumper):
@@ -46,7 +54,9 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 def yaml_lines(part: Any, indent: str = "") -> Iterator[str]:
     """Each entry on one line where it fits, else as a block."""
-    entries = [(f"{flow(key)}:", each) for key, each in part.items()] if isinstance(part, dict) else [("-", e) for e in part]
+    entries = (
+        [(f"{flow(key)}:", each) for key, each in part.items()] if isinstance(part, dict) else [("-", e) for e in part]
+    )
     for head, each in entries:
         line = f"{indent}{head} {flow(each)}"
         if isinstance(each, str) and each.isprintable():  # outside brackets, commas need no quotes
@@ -111,7 +121,9 @@ def item(part: Any) -> str:
 
 
 def _items(parts: Any) -> str:
-    return "\n".join(_wrapped([item(part) for part in (parts if isinstance(parts, list | dict) else [parts])], "", "    "))
+    return "\n".join(
+        _wrapped([item(part) for part in (parts if isinstance(parts, list | dict) else [parts])], "", "    ")
+    )
 
 
 def _pairs(pairs: Document) -> str:
@@ -213,7 +225,9 @@ def _scenario(keys: Document) -> Iterator[str]:
 
 def to_dsl(document: Document) -> str:
     document = _tidied(document)
-    blocks = [[f"{key} {(_pairs if key == 'reading' else _items)(document[key])}" for key in _SETTINGS if key in document]]
+    blocks = [
+        [f"{key} {(_pairs if key == 'reading' else _items)(document[key])}" for key in _SETTINGS if key in document]
+    ]
     writers = {"scales": _scale, "concepts": _concept, "panels": _panel, "networks": _network, "fusions": _fusion}
     for section, writer in {**writers, "rules": _rule}.items():
         blocks.append([line for name, keys in document.get(section, {}).items() for line in writer(name, keys)])

@@ -26,12 +26,16 @@ def factors(activation: str, terms: Array, targets: Array, weights: Array, prior
     terms = terms.astype(float)
 
     def objective(at: Array) -> float:
-        return float(loss(activation, np.tensordot(at, terms, 1), targets) @ weights + (at - prior) @ pull @ (at - prior) / 2)
+        return float(
+            loss(activation, np.tensordot(at, terms, 1), targets) @ weights + (at - prior) @ pull @ (at - prior) / 2
+        )
 
     found, least = prior, objective(prior)
     for _ in range(12):
         outputs = ACTIVATIONS[activation].apply(np.tensordot(found, terms, 1))
-        slope = terms.reshape(len(terms), -1) @ ((outputs - targets) * weights[:, None]).ravel() + pull @ (found - prior)
+        slope = terms.reshape(len(terms), -1) @ ((outputs - targets) * weights[:, None]).ravel() + pull @ (
+            found - prior
+        )
         centred = terms - np.einsum("tck,ck->tc", terms, outputs)[..., None] if activation == "softmax" else terms
         bend = {"softmax": outputs, "sigmoid": outputs * (1 - outputs)}.get(activation, np.ones(1)) * weights[:, None]
         curve = (centred * bend).reshape(len(terms), -1) @ centred.reshape(len(terms), -1).T + pull
@@ -47,13 +51,18 @@ def factors(activation: str, terms: Array, targets: Array, weights: Array, prior
     return found
 
 
-def calibration(activation: str, sums: Array, targets: Array, weights: Array, shares: Array, inputs: int) -> Calibration:
+def calibration(
+    activation: str, sums: Array, targets: Array, weights: Array, shares: Array, inputs: int
+) -> Calibration:
     """A temperature that varies with the share of the answers that is known."""
     knots = np.linspace(0, 1, min(inputs, 5) + 1)
     tents = np.array([np.interp(shares, knots, row) for row in np.eye(len(knots))])
     steps = np.diff(np.eye(len(knots)), axis=0)
     pull = 1.0 * np.eye(len(knots)) + 8.0 * steps.T @ steps
-    return Calibration(knots, np.maximum(factors(activation, tents[..., None] * sums, targets, weights, np.ones(len(knots)), pull), 0.02))
+    return Calibration(
+        knots,
+        np.maximum(factors(activation, tents[..., None] * sums, targets, weights, np.ones(len(knots)), pull), 0.02),
+    )
 
 
 def merged(parts: Sequence[tuple[Sequence[Layer], Array]]) -> tuple[Layer, ...]:
@@ -72,7 +81,10 @@ def merged(parts: Sequence[tuple[Sequence[Layer], Array]]) -> tuple[Layer, ...]:
         for lower, matrix in zip(layers[-1].reads, layers[-1].matrices):
             feeds[moved[lower]] = feeds.get(moved[lower], 0) + matrix * factor
     if plain:
-        matrix, thresholds = np.hstack([each.matrices[0] for each in plain]), np.concatenate([each.thresholds for each in plain])
+        matrix, thresholds = (
+            np.hstack([each.matrices[0] for each in plain]),
+            np.concatenate([each.thresholds for each in plain]),
+        )
         outgoing = np.vstack([layers[-1].matrices[0] * factor for layers, factor in parts if _plain(layers)])
         sway = np.linalg.norm(matrix, axis=0) * np.linalg.norm(outgoing, axis=1)
         alive = sway >= sway.max() * 1e-4  # weight decay leaves many nodes with nothing to say
@@ -83,7 +95,9 @@ def merged(parts: Sequence[tuple[Sequence[Layer], Array]]) -> tuple[Layer, ...]:
         feeds[len(hidden)] = outgoing[alive]
     thresholds = sum(layers[-1].thresholds * factor for layers, factor in parts) - (constant if plain else 0)
     matrices = tuple(feeds[lower].astype(np.float32) for lower in sorted(feeds))
-    return *hidden, replace(parts[0][0][-1], reads=tuple(sorted(feeds)), matrices=matrices, thresholds=np.asarray(thresholds, np.float32))
+    return *hidden, replace(
+        parts[0][0][-1], reads=tuple(sorted(feeds)), matrices=matrices, thresholds=np.asarray(thresholds, np.float32)
+    )
 
 
 def _plain(layers: Sequence[Layer]) -> bool:

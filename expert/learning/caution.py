@@ -19,12 +19,20 @@ def caution(engine: Engine, cases: Cases, random: np.random.Generator) -> float:
     rows = np.resize(random.permutation(cases.n), min(STATES, 6 * cases.n))
     whole = {name: cells[rows] for name, cells in cases.columns.items() if name in model.asked}
     told = random.random((len(whole), len(rows))) < random.random(len(rows))
-    part = {name: np.where(keep, cells, model.concepts[name].marks.unknown) for (name, cells), keep in zip(whole.items(), told)}
+    part = {
+        name: np.where(keep, cells, model.concepts[name].marks.unknown)
+        for (name, cells), keep in zip(whole.items(), told)
+    }
     early = Run(engine, part, len(rows), strict=False)
     shares = sampler.kinds(early, dict(zip(whole, told)))
     kinds = (shares.cumsum(1)[:, None, :-1] < random.random((len(rows), DRAWS, 1))).sum(2).ravel()
-    drawn = sampler.cells(sampler.picks(list(whole), kinds, random.integers(sampler.grain, size=(len(whole), len(kinds)))))
-    supposed = {name: np.where(np.repeat(keep, DRAWS), np.repeat(part[name], DRAWS), drawn[name]) for name, keep in zip(whole, told)}
+    drawn = sampler.cells(
+        sampler.picks(list(whole), kinds, random.integers(sampler.grain, size=(len(whole), len(kinds))))
+    )
+    supposed = {
+        name: np.where(np.repeat(keep, DRAWS), np.repeat(part[name], DRAWS), drawn[name])
+        for name, keep in zip(whole, told)
+    }
     later = changes(early, Run(engine, supposed, len(kinds), strict=False), model.goals, DRAWS).reshape(-1, DRAWS) > 0
     real = changes(early, Run(engine, whole, len(rows), strict=False), model.goals, 1) > 0
     # Half of the draws choose the states and the other half foretell, or luck in the draws would pass for bias.

@@ -43,7 +43,9 @@ def strangers(concepts: Iterable[Concept], cases: Cases) -> tuple[Stranger, ...]
     owners = [(each.name, value) for each in words for value in range(len(each.values))]
     together = np.zeros((len(owners), len(owners)))
     for start in range(0, cases.n, SAMPLE):
-        bits = np.hstack([each.bits(cases.columns[each.name][start : start + SAMPLE]) for each in words]).astype(np.float32)
+        bits = np.hstack([each.bits(cases.columns[each.name][start : start + SAMPLE]) for each in words]).astype(
+            np.float32
+        )
         together += bits.T @ bits
     expected = np.triu(np.outer(together.diagonal(), together.diagonal()) / cases.n * (together == 0))
     pairs = [(-expected[a, b], a, b) for a, b in np.argwhere(expected >= 15) if owners[a][0] != owners[b][0]]
@@ -54,11 +56,19 @@ class Census:
     """Sorts cases into kinds by expectation maximisation. Where a goal has values, each kind holds just one of them."""
 
     def __init__(
-        self, concepts: Mapping[str, Concept], cases: Cases, limits: Mapping[str, list[float]], goal: Concept | None, random: np.random.Generator
+        self,
+        concepts: Mapping[str, Concept],
+        cases: Cases,
+        limits: Mapping[str, list[float]],
+        goal: Concept | None,
+        random: np.random.Generator,
     ) -> None:
         counted = {name: tally(each, cases.columns[name], limits.get(name, ())) for name, each in concepts.items()}
         counted = {name: each for name, each in counted.items() if each[0].counts.any()}
-        cells = {name: np.append(each.cells, concepts[name].marks.unknown).astype(concepts[name].dtype) for name, (each, _) in counted.items()}
+        cells = {
+            name: np.append(each.cells, concepts[name].marks.unknown).astype(concepts[name].dtype)
+            for name, (each, _) in counted.items()
+        }
         edges = {name: edges for name, (_, edges) in counted.items() if concepts[name].kind == "number"}
         self.blank = Population(np.ones(1), cells, {}, edges, goal.name if goal else "")
         self.rows = random.permutation(cases.n)[:SAMPLE]
@@ -68,7 +78,9 @@ class Census:
             self.answers[np.arange(len(self.rows)), start + self.blank.places(name, cases.columns[name][self.rows])] = 1
         classes = cases.columns[goal.name][self.rows] if goal else np.zeros(len(self.rows), int)
         values, member, sizes = np.unique(classes, return_inverse=True, return_counts=True)
-        kinds = np.clip(np.minimum(sizes // CASES_A_KIND, MOST_KINDS * np.sqrt(sizes) / np.sqrt(sizes).sum()), 1, None).astype(int)
+        kinds = np.clip(
+            np.minimum(sizes // CASES_A_KIND, MOST_KINDS * np.sqrt(sizes) / np.sqrt(sizes).sum()), 1, None
+        ).astype(int)
         self.values, self.kind_of = np.repeat(values, kinds), np.repeat(np.arange(len(values)), kinds)
         self.members = np.zeros((len(self.rows), kinds.sum()), np.float32)  # (cases, kinds)
         for value, (first, k) in enumerate(zip(kinds.cumsum() - kinds, kinds)):
@@ -94,7 +106,11 @@ class Census:
         even = np.repeat(1 / (sizes - 1), sizes)
         even[self.ends[1:] - 1] = 0  # no blank is expected where the cases have none
         by_value = np.add.reduceat(counts, np.searchsorted(self.kind_of, np.unique(self.kind_of)))
-        chances = self._chances(counts, self._chances(by_value, self._chances(counts.sum(0), even, 2), 1)[self.kind_of], 3)
+        chances = self._chances(
+            counts, self._chances(by_value, self._chances(counts.sum(0), even, 2), 1)[self.kind_of], 3
+        )
         parts = dict(zip(self.blank.cells, np.split(chances.astype(np.float32), self.ends[1:-1], 1)))
         shares = members.sum(0) + 0.1
-        return replace(self.blank, shares=shares / shares.sum(), chances=parts, values=self.values if self.blank.goal else None)
+        return replace(
+            self.blank, shares=shares / shares.sum(), chances=parts, values=self.values if self.blank.goal else None
+        )

@@ -24,9 +24,13 @@ from .trainer import Batch, Stack
 THEORY_OMEGA = 4.0  # Towell and Shavlik's own
 
 
-def declared_encodings(network: Network, concepts: Mapping[str, Concept], tallies: Mapping[str, Tally]) -> tuple[Encoding, ...]:
+def declared_encodings(
+    network: Network, concepts: Mapping[str, Concept], tallies: Mapping[str, Tally]
+) -> tuple[Encoding, ...]:
     spans = {name: tally.span for name, tally in tallies.items()}
-    return tuple(with_tests(declared(concepts[name], spans.get(name)), concepts[name], network.theory) for name in network.inputs)
+    return tuple(
+        with_tests(declared(concepts[name], spans.get(name)), concepts[name], network.theory) for name in network.inputs
+    )
 
 
 class Classroom:
@@ -81,19 +85,31 @@ class Classroom:
             cells = lesson.cases.columns[concept.name]
             if (gaps := gaps_in(concept, cells)).any():
                 answers, chances = possible(concept, lesson.tallies.get(concept.name))
-                own = Encoder(lesson.concepts, [each for each in self.encodings if each.concept == concept.name], self.dtype)
+                own = Encoder(
+                    lesson.concepts, [each for each in self.encodings if each.concept == concept.name], self.dtype
+                )
                 inputs[gaps, nodes] = chances @ own.many({concept.name: answers})
         return inputs
 
     def _start(self, learn: Learn, random: np.random.Generator) -> Sequence[Layer]:
         network = self.lesson.network
         if network.theory:
-            return with_free_nodes(Translation(network, self.lesson.concepts, self.encodings).layers(THEORY_OMEGA), self.hidden or (), random)
+            return with_free_nodes(
+                Translation(network, self.lesson.concepts, self.encodings).layers(THEORY_OMEGA),
+                self.hidden or (),
+                random,
+            )
         if network.weights:
             return typed_in(network, self.encodings, self.wiring)
 
         def drawn(shape: tuple[int, ...]) -> Array:
-            reach = (6 / sum(shape)) ** 0.5 if self.method == "adam" else 0 if self.method in ("hebb", "perceptron") else 0.5
+            reach = (
+                (6 / sum(shape)) ** 0.5
+                if self.method == "adam"
+                else 0
+                if self.method in ("hebb", "perceptron")
+                else 0.5
+            )
             return random.uniform(*(learn.start or (-reach, reach)), shape)
 
         def thresholds(fixed: Array) -> Array:
@@ -116,7 +132,9 @@ class Classroom:
     def _errors(self, stack: Stack, own: Array) -> tuple[Array, Array]:
         """For each network: ½Σ(t − O)² over its own cases, and whether every sign is right."""
         error, right = np.zeros(len(stack.parameters)), np.ones(len(stack.parameters), bool)
-        middle = np.concatenate([np.full(h.stop - h.start, (1 + ACTIVATIONS[h.activation].off) / 2) for h in self.heads])
+        middle = np.concatenate(
+            [np.full(h.stop - h.start, (1 + ACTIVATIONS[h.activation].off) / 2) for h in self.heads]
+        )
         for rows in (slice(start, start + 2048) for start in range(0, len(self.inputs), 2048)):
             outputs, targets = activate(self.heads, forward(stack.layers, self.inputs[rows])), self.targets[rows]
             counts = own[:, rows, None] if self.given is None else own[:, rows, None] * self.given[rows]
@@ -131,10 +149,20 @@ class Classroom:
         starts = [self._start(each, np.random.default_rng(seed)) for each, _ in runs]
         stack = Stack(starts, self.dtype)
         restraint = trainer.bounds(self.wiring, starts[0], self.dtype) if self.wiring else trainer.Restraint()
-        rates, momenta = (np.array([[getattr(each, key)] for each, _ in runs], self.dtype) for key in ("rate", "momentum"))
+        rates, momenta = (
+            np.array([[getattr(each, key)] for each, _ in runs], self.dtype) for key in ("rate", "momentum")
+        )
         step = trainer.Adam(rates) if self.method == "adam" else trainer.Momentum(rates, momenta)
-        matched = self.method == "adam" and all(head.activation in ("softmax", "sigmoid", "linear") for head in self.heads)
-        rule = trainer.hebbian if self.method == "hebb" else trainer.plain_error if matched or self.method == "perceptron" else trainer.squared_error
+        matched = self.method == "adam" and all(
+            head.activation in ("softmax", "sigmoid", "linear") for head in self.heads
+        )
+        rule = (
+            trainer.hebbian
+            if self.method == "hebb"
+            else trainer.plain_error
+            if matched or self.method == "perceptron"
+            else trainer.squared_error
+        )
         longest = max(len(rows) for _, rows in runs)
         shared = all(rows is runs[0][1] for _, rows in runs)
         order = np.array([np.resize(rows, longest) for _, rows in (runs[:1] if shared else runs)])
@@ -152,15 +180,27 @@ class Classroom:
                     self.lesson.progress(f"training {self.lesson.network.name}", iteration / learn.iterations)
                     continue
                 errors, signs = self._errors(stack, own)
-                met = (errors <= (learn.until_error if learn.until_error is not None else -1)) | (signs & learn.until_signs)
+                met = (errors <= (learn.until_error if learn.until_error is not None else -1)) | (
+                    signs & learn.until_signs
+                )
                 lost = ~np.isfinite(errors) | ~(abs(stack.parameters).max(1) < 1e30)
                 for place in (place for place in range(len(runs)) if place not in results):
                     over = met[place] or lost[place] or iteration == learn.iterations
                     if over or iteration in marks:
                         curves[place].append((iteration, float(errors[place])))
                     if over:
-                        weights = None if lost[place] else Weights(self.encodings, stack.network(place), self.heads, "completed")
-                        account = Account(self.method, len(runs[place][1]), iteration, tuple(curves[place]), bool(met[place]) if stops else None)
+                        weights = (
+                            None
+                            if lost[place]
+                            else Weights(self.encodings, stack.network(place), self.heads, "completed")
+                        )
+                        account = Account(
+                            self.method,
+                            len(runs[place][1]),
+                            iteration,
+                            tuple(curves[place]),
+                            bool(met[place]) if stops else None,
+                        )
                         results[place] = weights, account
                 if len(results) == len(runs):
                     break
@@ -176,9 +216,15 @@ def learn_classically(lesson: Lesson) -> Learned:
         results = room.run([(learn, each) for each in rows], seed) if rows else []
         if any(weights is None for weights, _ in results):
             help = "lower the `rate`, or scale large numbers with `better`"
-            raise ExpertError(f"network `{lesson.network.name}` did not converge: its weights grew without bound\n  help: {help}")
+            raise ExpertError(
+                f"network `{lesson.network.name}` did not converge: its weights grew without bound\n  help: {help}"
+            )
         return [(weights, account) for weights, account in results if weights]
 
     weights, account = run([np.arange(lesson.cases.n)])[0]
     settings = f"rate {learn.rate:g}" + f", momentum {learn.momentum:g}" * bool(learn.momentum)
-    return Learned(weights, replace(account, settings=settings), cache(lambda: [each for each, _ in run([train for train, _ in lesson.folds])]))
+    return Learned(
+        weights,
+        replace(account, settings=settings),
+        cache(lambda: [each for each, _ in run([train for train, _ in lesson.folds])]),
+    )

@@ -59,7 +59,10 @@ def encoding(concept: Concept, cells: Array, goals: Sequence[Array], monotone: b
         return Encoding(concept.name, (*nodes, known_node(concept)), table)
     if concept.scale:
         codes = concept.codes
-        nodes, table = (concept.name,), (codes if abs(codes).max() <= 10 else (codes - codes.mean()) / (codes.std() or 1))[:, None]
+        nodes, table = (
+            (concept.name,),
+            (codes if abs(codes).max() <= 10 else (codes - codes.mean()) / (codes.std() or 1))[:, None],
+        )
     elif monotone:
         nodes, table = tuple(f"{concept.name} >= {name}" for name in concept.names[1:]), np.tri(len(nodes))[:, 1:]
     else:

@@ -25,7 +25,11 @@ def findings(lesson: Lesson) -> Iterator[str]:
             continue
         yield from _contradictions(lesson, goal, known)
         sizes = goal.bits(columns[goal.name]).sum(0)
-        rare = [f"`{name}` ({size})" for name, size in zip(goal.names, sizes) if size < (RARE if n >= CALIBRATED_FROM else 1)]
+        rare = [
+            f"`{name}` ({size})"
+            for name, size in zip(goal.names, sizes)
+            if size < (RARE if n >= CALIBRATED_FROM else 1)
+        ]
         if rare:
             yield f"`{goal.name}` has rare values, with too few cases to learn them well: {listed(rare)}"
         if goal.kind == "word" and n >= 20 and (sizes > 0).sum() > 1:
@@ -71,8 +75,12 @@ def _tells(lesson: Lesson, goal: Concept, known: Array) -> Iterator[str]:
             cells = np.where(there, np.searchsorted(cuts(cells[there], classes[there]), cells), -1)
         if bits(np.unique(cells, return_inverse=True)[1]) >= 0.95 * whole and len(lesson.inputs) > 1:
             yield _gives_away(concept, goal)
-        if (told := bits(concept.unknown(lesson.cases.columns[concept.name][known]) * 1)) > max(0.05 * whole, 8 / len(classes)):
+        if (told := bits(concept.unknown(lesson.cases.columns[concept.name][known]) * 1)) > max(
+            0.05 * whole, 8 / len(classes)
+        ):
             telling.append((told, concept.name))
     if telling:
-        names = quoted(name for _, name in sorted(telling, reverse=True)[:5]) + f" (among {len(telling)})" * (len(telling) > 5)
+        names = quoted(name for _, name in sorted(telling, reverse=True)[:5]) + f" (among {len(telling)})" * (
+            len(telling) > 5
+        )
         yield f"blanks in {names} predict `{goal.name}`: make sure that they will be blank for the same reasons in use"

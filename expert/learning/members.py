@@ -55,7 +55,9 @@ def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[
     if ladder:
         starts, restraint = list(map(ladder.start, starts)), ladder.restraint()
     stack = Stack(starts, np.float32)
-    decay = [_decay(starts[0], syllabus.relevance(own) if setting.focus else None, setting.focus) / len(own) for own in rows]
+    decay = [
+        _decay(starts[0], syllabus.relevance(own) if setting.focus else None, setting.focus) / len(own) for own in rows
+    ]
     stiffness = np.where(restraint.anchor == 0, setting.stiff, 1) if setting.omega else 1
     restraint = restraint._replace(decay=(np.array(decay) * setting.decay * stiffness).astype(np.float32))
     batches = syllabus.batches(rows, setting.batch, setting.steps, setting.hiding, setting.heed)
@@ -63,7 +65,9 @@ def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[
     curve, sample = [], rows[-1][:: len(rows[-1]) // 200 + 1]
     for done, mark in pairwise([0, *np.unique(np.geomspace(1, setting.steps, 10).round().astype(int)).tolist()]):
         trainer.descend(stack, islice(batches, mark - done), slope, step, restraint)
-        errors = slope(forward(stack.network(-1), syllabus.inputs[sample]), syllabus.targets[sample]) * syllabus.weights(sample)
+        errors = slope(
+            forward(stack.network(-1), syllabus.inputs[sample]), syllabus.targets[sample]
+        ) * syllabus.weights(sample)
         curve.append((mark, float((errors**2).sum() / 2 * len(rows[-1]) / len(sample))))
     networks = [stack.network(place) for place in range(len(rows))]
     return [folded(each) if ladder else each for each in networks], curve
@@ -94,9 +98,14 @@ def _drawn(wiring: Layers, random: np.random.Generator) -> Layers:
 
 def _decay(layers: Layers, relevance: Array | None, focus: float) -> Array:
     def pull(lower: int, matrix: Array) -> Array:
-        return np.ones(matrix.shape) / ((1 - focus + focus * relevance)[:, None] if relevance is not None and not lower else 1)
+        return np.ones(matrix.shape) / (
+            (1 - focus + focus * relevance)[:, None] if relevance is not None and not lower else 1
+        )
 
-    pulls = (replace(each, matrices=tuple(map(pull, each.reads, each.matrices)), thresholds=np.zeros(len(each.nodes))) for each in layers)
+    pulls = (
+        replace(each, matrices=tuple(map(pull, each.reads, each.matrices)), thresholds=np.zeros(len(each.nodes)))
+        for each in layers
+    )
     return trainer.flat(list(pulls))
 
 
@@ -124,4 +133,12 @@ def counted(syllabus: Syllabus, rows: Array, prior: float = 0.5) -> Layers:
         matrix[nodes] = np.linalg.solve(gram + 1e-3 * np.eye(len(gram)), inputs.T @ bins @ evidence)
     odds = np.log(had.sum(0) + 0.5) - np.where(each, np.log(lacked.sum(0) + 0.5), np.log(len(rows)))
     nodes_out = tuple(node for concept in syllabus.lesson.outputs for node in output_nodes(concept))
-    return [Layer(nodes_out, (0,), ((matrix * ~amount).astype(np.float32),), (-odds * ~amount).astype(np.float32), syllabus.heads[0].activation)]
+    return [
+        Layer(
+            nodes_out,
+            (0,),
+            ((matrix * ~amount).astype(np.float32),),
+            (-odds * ~amount).astype(np.float32),
+            syllabus.heads[0].activation,
+        )
+    ]

@@ -67,7 +67,10 @@ class Ladder:
 def folded(layers: Layers) -> Layers:
     """A trained ladder, with its scores multiplied into the output layer."""
     *hidden, scores, last = layers
-    return [*hidden, replace(last, reads=scores.reads, matrices=tuple(each @ last.matrices[0] for each in scores.matrices))]
+    return [
+        *hidden,
+        replace(last, reads=scores.reads, matrices=tuple(each @ last.matrices[0] for each in scores.matrices)),
+    ]
 
 
 def _sign(network: Network, name: str) -> int:
@@ -88,17 +91,25 @@ def _check_costs(network: Network, concept: Concept) -> None:
         favours = np.sign(costs[low] - costs[high])
         if (np.diff(favours[favours != 0]) < 0).any():
             names = concept.names[order[low]], concept.names[order[high]]
-            raise _broken(network, f"the `mistakes` of `{concept.name}` favour `{names[0]}` over `{names[1]}` at a higher truth")
+            raise _broken(
+                network, f"the `mistakes` of `{concept.name}` favour `{names[0]}` over `{names[1]}` at a higher truth"
+            )
 
 
 def check_typed(network: Network, concepts: Sequence[Concept], weights: Weights) -> None:
     """Typed-in weights keep the promise if every path has the right sign."""
-    if any(head.stop - head.start > 1 for head in weights.heads) or any(each.activation == "softmax" for each in weights.layers):
+    if any(head.stop - head.start > 1 for head in weights.heads) or any(
+        each.activation == "softmax" for each in weights.layers
+    ):
         raise _broken(network, "with typed-in weights, that takes one output node a goal, and no softmax")
     ends = np.cumsum([len(each.nodes) for each in weights.encodings])
     for concept, encoding, end in zip(concepts, weights.encodings, ends):
         if sign := _sign(network, concept.name):
-            steps = encoding.table[1:2] if concept.kind == "number" else np.diff(encoding.table[np.argsort(concept.ranks)], axis=0)
+            steps = (
+                encoding.table[1:2]
+                if concept.kind == "number"
+                else np.diff(encoding.table[np.argsort(concept.ranks)], axis=0)
+            )
             moves = np.zeros((len(steps), ends[-1]))
             moves[:, end - len(encoding.nodes) : end] = sign * steps
             rises: list[Array] = []  # for each layer, the nodes that a step may raise

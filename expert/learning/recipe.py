@@ -34,7 +34,13 @@ def _settings(syllabus: Syllabus, shaped: bool) -> list[Setting]:
         return [replace(each, hidden=8) for each in (sharp, replace(hardy, hiding=0.5), firm)]
     linear = Setting("linear", 0, 3.0, 0.25, 200, 0.05, 128, focus=0.9)
     theory = Setting("theory", 0, 1.0, 0.0, 250, 0.03, 48, focus=0.7, omega=1.5, stiff=100, loose=0.45)
-    settings = [sharp, hardy, firm, linear, *[theory, replace(theory, decay=5.0, omega=2.5, stiff=300)] * bool(network.theory)]
+    settings = [
+        sharp,
+        hardy,
+        firm,
+        linear,
+        *[theory, replace(theory, decay=5.0, omega=2.5, stiff=300)] * bool(network.theory),
+    ]
     return [replace(each, steps=min(each.steps, 300 + 4 * n)) for each in settings]
 
 
@@ -49,7 +55,10 @@ def learn_by_recipe(lesson: Lesson) -> Learned:
     exam = syllabus.exam()
     entries, settings = [], _settings(syllabus, shaped)
     for place, setting in enumerate(settings):
-        lesson.progress(f"training {network.name}", sum(each.steps for each in settings[:place]) / sum(each.steps for each in settings))
+        lesson.progress(
+            f"training {network.name}",
+            sum(each.steps for each in settings[:place]) / sum(each.steps for each in settings),
+        )
         networks, curve = members.train(syllabus, setting, rows + (everything if setting.omega else last))
         entries.append(Entry(setting.name, networks, exam.sums(networks), curve))
 
@@ -68,8 +77,14 @@ def learn_by_recipe(lesson: Lesson) -> Learned:
         if network.theory and (best := min(entries, key=loss)).name == "theory":
             entries = [best]  # a blend would mostly add the others' noise, and hide the author's rules
         factors = np.hstack([_factors(head, entries, exam) for head in syllabus.heads])
-        used = [(entry, factor) for entry, factor in zip(entries, factors) if factor.any() or entry.name in ("theory", "linear")]
-        understudies = [blending.merged([(entry.networks[fold], factor) for entry, factor in used]) for fold in range(len(rows))]
+        used = [
+            (entry, factor)
+            for entry, factor in zip(entries, factors)
+            if factor.any() or entry.name in ("theory", "linear")
+        ]
+        understudies = [
+            blending.merged([(entry.networks[fold], factor) for entry, factor in used]) for fold in range(len(rows))
+        ]
         layers = _committee(used[::-1], len(rows))
     sums = np.einsum("ecn,en->cn", np.array([entry.sums for entry in entries]), factors)
     calibrations = {head.concept: found for head in syllabus.heads if (found := _calibration(head, sums, exam, lesson))}
@@ -104,7 +119,11 @@ def _loss(head: Head, sums: Array, exam: Exam) -> float:
 
 def _temper(head: Head, sums: Array, targets: Array, weights: Array) -> float:
     """The factor that makes one network's sums honest by themselves."""
-    return 1.0 if head.activation == "linear" else blending.factors(head.activation, sums[None], targets, weights, np.ones(1), np.eye(1) * 4)[0]
+    return (
+        1.0
+        if head.activation == "linear"
+        else blending.factors(head.activation, sums[None], targets, weights, np.ones(1), np.eye(1) * 4)[0]
+    )
 
 
 def _factors(head: Head, entries: Sequence[Entry], exam: Exam) -> Array:
@@ -113,16 +132,26 @@ def _factors(head: Head, entries: Sequence[Entry], exam: Exam) -> Array:
     targets, able = exam.targets[:, head.nodes], terms.any((1, 2))
     own = able * np.array([_temper(head, each, targets, weights) for each in terms])
     if head.activation == "linear":
-        weights = weights / max(min(blending.loss("linear", each, targets) @ weights for each in terms) * 2 / weights.sum(), 1e-4)
+        weights = weights / max(
+            min(blending.loss("linear", each, targets) @ weights for each in terms) * 2 / weights.sum(), 1e-4
+        )
     prior = able / max(able.sum(), 1)
-    shares = blending.factors(head.activation, terms * own[:, None, None], targets, weights, prior, 10 * np.eye(len(terms)))
+    shares = blending.factors(
+        head.activation, terms * own[:, None, None], targets, weights, prior, 10 * np.eye(len(terms))
+    )
     shares = np.where(shares < 0.02 * shares.sum(), 0, shares)
     return np.repeat((shares * own)[:, None], head.stop - head.start, 1)
 
 
 def _calibration(head: Head, sums: Array, exam: Exam, lesson: Lesson) -> Calibration | None:
     weights = exam.weights[:, head.start]
-    if head.activation == "linear" or not lesson.folds or lesson.concepts[head.concept].known(lesson.cases.columns[head.concept]).sum() < CALIBRATED_FROM:
+    if (
+        head.activation == "linear"
+        or not lesson.folds
+        or lesson.concepts[head.concept].known(lesson.cases.columns[head.concept]).sum() < CALIBRATED_FROM
+    ):
         return None
     weights = weights * np.where(exam.hidden, min(1, 3 * (~exam.hidden).sum() / exam.hidden.sum()), 1)
-    return blending.calibration(head.activation, sums[:, head.nodes], exam.targets[:, head.nodes], weights, exam.shares, len(lesson.inputs))
+    return blending.calibration(
+        head.activation, sums[:, head.nodes], exam.targets[:, head.nodes], weights, exam.shares, len(lesson.inputs)
+    )

@@ -80,7 +80,9 @@ class Syllabus:
         weights = self.given[rows]
         for head, reads in self._ruled:
             read = reads[rows]
-            weights[..., head.nodes] *= (~read.any(-1) | (False if hidden is None else (read & hidden).any(-1)))[..., None]
+            weights[..., head.nodes] *= (~read.any(-1) | (False if hidden is None else (read & hidden).any(-1)))[
+                ..., None
+            ]
         return weights
 
     @cached_property
@@ -95,11 +97,15 @@ class Syllabus:
         weights = np.where(np.arange(size) < part, heed, 1).astype(np.float32)[:, None]
         weights /= weights.sum()
         mask = np.zeros((size, len(self.encodings)), bool)
-        for picks, start in zip(islice(shuffled(rows, size, self.random), steps), self.random.integers(MASKS - size, size=steps)):
+        for picks, start in zip(
+            islice(shuffled(rows, size, self.random), steps), self.random.integers(MASKS - size, size=steps)
+        ):
             inputs = self.inputs.take(picks, 0)
             inputs[:, :part] *= keep[start : start + part]
             mask[:part] = hidden[start : start + part]
-            yield Batch(inputs, self.targets.take(picks, 0), self.weights(picks, mask) * weights if self._weighted else weights)
+            yield Batch(
+                inputs, self.targets.take(picks, 0), self.weights(picks, mask) * weights if self._weighted else weights
+            )
 
     def exam(self) -> Exam:
         most = EXAM_CASES // len(self.folds)

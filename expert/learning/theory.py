@@ -32,9 +32,15 @@ def with_tests(encoding: Encoding, concept: Concept, theory: Sequence[Rule]) -> 
         extra = one_node_a_value(concept)
     else:
         limits = limits_in([rule.condition for rule in theory], concept.name)
-        extra = ramps(concept, [step_above(concept, limit, inclusive) for limit in limits for inclusive in (True, False)])
+        extra = ramps(
+            concept, [step_above(concept, limit, inclusive) for limit in limits for inclusive in (True, False)]
+        )
     new = [place for place, node in enumerate(extra.nodes) if node not in encoding.nodes]
-    return Encoding(concept.name, (*encoding.nodes, *(extra.nodes[place] for place in new)), np.hstack([encoding.table, extra.table[:, new]]))
+    return Encoding(
+        concept.name,
+        (*encoding.nodes, *(extra.nodes[place] for place in new)),
+        np.hstack([encoding.table, extra.table[:, new]]),
+    )
 
 
 @dataclass
@@ -47,7 +53,12 @@ class Translation:
     """`exact` also wires in that an earlier rule overrules a later one, and that a veto overrules both."""
 
     def __init__(
-        self, network: Network, concepts: Mapping[str, Concept], encodings: Sequence[Encoding], exact: bool = False, without: Rule | None = None
+        self,
+        network: Network,
+        concepts: Mapping[str, Concept],
+        encodings: Sequence[Encoding],
+        exact: bool = False,
+        without: Rule | None = None,
     ) -> None:
         self.network, self.concepts = network, concepts
         self.inputs = {node: (0, place) for place, node in enumerate(node for each in encodings for node in each.nodes)}
@@ -55,7 +66,9 @@ class Translation:
         self.forms: dict[Condition, Form] = {}
         rules = [rule for rule in network.theory if rule is not without]
         for term in term_depths(network.theory):
-            bodies = [rule for rule in rules if any(each.concept == term and each.value is None for each in rule.conclusions)]
+            bodies = [
+                rule for rule in rules if any(each.concept == term and each.value is None for each in rule.conclusions)
+            ]
             parts = [self.form(rule.condition, term if len(bodies) == 1 else rule.name) for rule in bodies]
             self.forms[Term(term)] = parts[0] if len(parts) == 1 else self.unit(term, parts, 1)
         self.outputs = [form for name in network.outputs for form in self._output(concepts[name], rules, exact)]
@@ -99,15 +112,24 @@ class Translation:
         return {node: weight for node, weight in weights.items() if weight}, 0.0 if known else below
 
     def _output(self, concept: Concept, rules: Sequence[Rule], exact: bool) -> list[Form]:
-        said = [(rule, each) for rule in rules for each in rule.conclusions if each.concept == concept.name and each.value is not None]
+        said = [
+            (rule, each)
+            for rule in rules
+            for each in rule.conclusions
+            if each.concept == concept.name and each.value is not None
+        ]
         ayes, noes = ([(rule, each.value) for rule, each in said if each.veto == veto] for veto in (False, True))
 
         def unvetoed(rule: Rule, value: int | None) -> Condition:
-            return all_of(rule.condition, *(Not(veto.condition) for veto, against in noes if against == value and exact))
+            return all_of(
+                rule.condition, *(Not(veto.condition) for veto, against in noes if against == value and exact)
+            )
 
         fired: list[list[Form]] = [[] for _ in concept.values]
         for place, (rule, value) in enumerate(ayes):
-            earlier = [unvetoed(*each) for each in ayes[:place] if each[1] != value and exact and concept.kind == "word"]
+            earlier = [
+                unvetoed(*each) for each in ayes[:place] if each[1] != value and exact and concept.kind == "word"
+            ]
             condition = all_of(unvetoed(rule, value), *([Not(any_of(*earlier))] if earlier else []))
             fired[value or 0].append(self.form(condition, rule.name))
         sums = [_added(forms, 1, -0.5) for forms in fired]
@@ -131,7 +153,9 @@ class Translation:
                 for (layer, row), weight in unit.form[0].items():
                     matrices[layer][row, column] = scale * weight
             thresholds = np.array([-scale * unit.form[1] for unit in units])
-            layers.append(Layer(tuple(unit.name for unit in units), tuple(reads), tuple(matrices.values()), thresholds, "sigmoid"))
+            layers.append(
+                Layer(tuple(unit.name for unit in units), tuple(reads), tuple(matrices.values()), thresholds, "sigmoid")
+            )
         return layers
 
 
@@ -156,7 +180,9 @@ def loosened(layers: Sequence[Layer], inputs: Array, share: float) -> list[Layer
     return layers
 
 
-def with_free_nodes(layers: Sequence[Layer], free: Sequence[tuple[str, ...]], random: np.random.Generator) -> list[Layer]:
+def with_free_nodes(
+    layers: Sequence[Layer], free: Sequence[tuple[str, ...]], random: np.random.Generator
+) -> list[Layer]:
     """Adds layers of nodes that start with no meaning, and with no say in the outputs."""
     *hidden, last = layers
     lower, size = 0, len(last.matrices[0])
@@ -170,7 +196,12 @@ def with_free_nodes(layers: Sequence[Layer], free: Sequence[tuple[str, ...]], ra
 
 
 def fates(
-    network: Network, concepts: Mapping[str, Concept], encodings: Sequence[Encoding], heads: Sequence[Head], inputs: Array, concluded: Array
+    network: Network,
+    concepts: Mapping[str, Concept],
+    encodings: Sequence[Encoding],
+    heads: Sequence[Head],
+    inputs: Array,
+    concluded: Array,
 ) -> tuple[str, ...]:
     """What the cases made of each rule. `concluded` is (cases, outputs): what the trained network says.
 
@@ -183,9 +214,14 @@ def fates(
     found = []
     for rule in network.theory:
         weights, constant = whole.forms.get(rule.condition, ({}, 0))
-        sums = sum((weight * outputs[layer][:, place] for (layer, place), weight in weights.items()), np.full(len(said), constant))
+        sums = sum(
+            (weight * outputs[layer][:, place] for (layer, place), weight in weights.items()),
+            np.full(len(said), constant),
+        )
         holds = (sums > 0.5)[:, None]
-        telling = holds & (said != (forward(Translation(network, concepts, encodings, True, rule).layers(FIRM), inputs) > 0))
+        telling = holds & (
+            said != (forward(Translation(network, concepts, encodings, True, rule).layers(FIRM), inputs) > 0)
+        )
         agrees = concluded == said
         if not telling.any():
             telling = holds & _reached(rule, network, concepts, heads)
@@ -193,7 +229,9 @@ def fates(
         cases = telling.any(1)
         upheld, total = int((agrees | ~telling).all(1)[cases].sum()), int(cases.sum())
         fate = "kept" if upheld >= 0.85 * total else "weakened" if upheld >= 0.35 * total else "overturned"
-        found.append(f"{fate}: the network follows it in {upheld} of {total} cases" if total else "kept: no case tests it")
+        found.append(
+            f"{fate}: the network follows it in {upheld} of {total} cases" if total else "kept: no case tests it"
+        )
     return tuple(found)
 
 
@@ -206,11 +244,15 @@ def _reached(rule: Rule, network: Network, concepts: Mapping[str, Concept], head
         for each in waiting.pop().conclusions:
             if each.value is not None:
                 reached[starts[each.concept] + each.value] = True
-            users = [other for other in network.theory if other.name not in seen and _affirms(other.condition, each.concept)]
+            users = [
+                other for other in network.theory if other.name not in seen and _affirms(other.condition, each.concept)
+            ]
             seen |= {other.name for other in users}
             waiting += users
     return reached
 
 
 def _affirms(condition: Condition, term: str) -> bool:
-    return condition == Term(term) or (isinstance(condition, AtLeast) and any(_affirms(part, term) for part in condition.parts))
+    return condition == Term(term) or (
+        isinstance(condition, AtLeast) and any(_affirms(part, term) for part in condition.parts)
+    )

@@ -30,7 +30,10 @@ def flat(layers: Sequence[Layer]) -> Array:
 
 def each_part(layers: Sequence[Layer], matrix: Callable[..., Array], thresholds: Callable[..., Array]) -> list[Layer]:
     """Layers of the same shape. Each function is given the old array."""
-    return [replace(layer, matrices=tuple(map(matrix, layer.matrices)), thresholds=thresholds(layer.thresholds)) for layer in layers]
+    return [
+        replace(layer, matrices=tuple(map(matrix, layer.matrices)), thresholds=thresholds(layer.thresholds))
+        for layer in layers
+    ]
 
 
 class Stack:
@@ -96,7 +99,9 @@ def squared_error(heads: Sequence[Head]) -> Slope:
 
     if len(heads) == 1:
         return lambda sums, targets: of_head(heads[0], sums, targets)
-    return lambda sums, targets: np.concatenate([of_head(h, sums[..., h.nodes], targets[..., h.nodes]) for h in heads], -1)
+    return lambda sums, targets: np.concatenate(
+        [of_head(h, sums[..., h.nodes], targets[..., h.nodes]) for h in heads], -1
+    )
 
 
 def hebbian(heads: Sequence[Head]) -> Slope:
@@ -157,7 +162,9 @@ class Restraint(NamedTuple):
     anchor: Array | None = None
 
 
-def descend(stack: Stack, batches: Iterable[Batch], slope: Slope, step: Callable[[Array], Array], restraint: Restraint) -> None:
+def descend(
+    stack: Stack, batches: Iterable[Batch], slope: Slope, step: Callable[[Array], Array], restraint: Restraint
+) -> None:
     parameters, gradient = stack.parameters, stack.gradient
     low, high, decay, anchor = restraint
     for batch in batches:
@@ -181,5 +188,7 @@ def shuffled(rows: Sequence[Array], size: int, random: np.random.Generator) -> I
     """Endless (networks, size) batches: each network passes through its own rows, in a new order each time."""
     length = max(1, max(map(len, rows)) // size) * size * 4
     while True:
-        passes = [np.concatenate([random.permutation(own) for _ in range(-(-length // len(own)))])[:length] for own in rows]
+        passes = [
+            np.concatenate([random.permutation(own) for _ in range(-(-length // len(own)))])[:length] for own in rows
+        ]
         yield from np.ascontiguousarray(np.reshape(passes, (len(rows), -1, size)).swapaxes(0, 1))

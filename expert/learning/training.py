@@ -33,12 +33,17 @@ from .trust import learn_trust
 
 def untrained(network: Network, model: Model, tallies: Mapping[str, Tally]) -> Weights:
     """The weights that the author typed, or that behave as the theory's rules."""
-    encodings, outputs = declared_encodings(network, model.concepts, tallies), [model.concepts[each] for each in network.outputs]
+    encodings, outputs = (
+        declared_encodings(network, model.concepts, tallies),
+        [model.concepts[each] for each in network.outputs],
+    )
     if network.theory:
         layers = tuple(Translation(network, model.concepts, encodings, exact=True).layers(FIRM))
         return Weights(encodings, layers, declared_heads(outputs, "sigmoid"), "completed", abstains=True)
     if not network.weights:
-        raise ExpertError(f"network `{network.name}` needs cases to learn from\n  help: name their file under `cases`, or give it to `expert train`")
+        raise ExpertError(
+            f"network `{network.name}` needs cases to learn from\n  help: name their file under `cases`, or give it to `expert train`"
+        )
     activations = declared_activations(network, len(network.weights))
     layers = typed_in(network, encodings, wire(network, model.concepts, encodings, network.hidden or (), activations))
     weights = Weights(encodings, layers, declared_heads(outputs, activations[-1]), "completed")
@@ -64,7 +69,9 @@ def columns_needed(model: Model, names: Sequence[str]) -> list[str]:
 def cases_hash(cases: Cases) -> str:
     digest = hashlib.sha256()
     for name, cells in sorted(cases.columns.items()):
-        digest.update(name.encode(errors="replace") + (str(cells.tolist()).encode() if cells.dtype == object else cells.tobytes()))
+        digest.update(
+            name.encode(errors="replace") + (str(cells.tolist()).encode() if cells.dtype == object else cells.tobytes())
+        )
     return digest.hexdigest()
 
 
@@ -88,8 +95,12 @@ class Rehearsal(Run):
         self.understudies: dict[str, Sequence[Weights]] = {}
         self.warnings: list[str] = []
         outputs = [name for name in model.networks_for if name in cases.columns]
-        self.folds: Sequence[Fold] = folds(activity(model.concepts, cases, outputs), cases, min(FOLDS, cases.n), self.random)
-        super().__init__(Engine(model, Training(tallies=self.tallies, trusts=self.trusts)), cases.columns, cases.n, steps=())
+        self.folds: Sequence[Fold] = folds(
+            activity(model.concepts, cases, outputs), cases, min(FOLDS, cases.n), self.random
+        )
+        super().__init__(
+            Engine(model, Training(tallies=self.tallies, trusts=self.trusts)), cases.columns, cases.n, steps=()
+        )
         self.learning = {Step(name, True) for name in model.networks}
         self.early = [step for step in self.engine.steps if self.learning.isdisjoint(model.upstream([step]))]
         self.take(self.early)
@@ -102,7 +113,16 @@ class Rehearsal(Run):
         weights = {name: self.engine.runners[name].weights for name in model.networks}
         answers = Cases({**self.cases.columns, **{name: self.cells[name] for name in asked}}, self.n)
         training = Training(
-            weights, self.accounts, self.tallies, self.trusts, None, census.strangers(asked.values(), answers), self.n, cases_hash(self.cases), self.seed, tuple(dict.fromkeys(self.warnings))
+            weights,
+            self.accounts,
+            self.tallies,
+            self.trusts,
+            None,
+            census.strangers(asked.values(), answers),
+            self.n,
+            cases_hash(self.cases),
+            self.seed,
+            tuple(dict.fromkeys(self.warnings)),
         )
         if not any(each.known(self.cells[name]).any() for name, each in asked.items()):
             return training
@@ -113,7 +133,11 @@ class Rehearsal(Run):
         if self.folds and self.understudies:
             held = self.folds[-1][1]
             others = {name: each[-1] for name, each in self.understudies.items()}
-            factor = caution(Engine(model, replace(training, weights=weights | others, population=counts.population(held))), answers.take(held), self.random)
+            factor = caution(
+                Engine(model, replace(training, weights=weights | others, population=counts.population(held))),
+                answers.take(held),
+                self.random,
+            )
         return replace(training, population=replace(counts.population(), caution=factor))
 
     def _tally(self, names: Sequence[str]) -> None:
@@ -123,7 +147,10 @@ class Rehearsal(Run):
 
     def lesson(self, network: Network) -> tuple[Lesson, Array]:
         """Also gives the rows that it holds: those with a value for some output."""
-        model, truths = self.model, {name: self.cases.columns.get(name, self.model.concepts[name].blank(self.n)) for name in network.outputs}
+        model, truths = (
+            self.model,
+            {name: self.cases.columns.get(name, self.model.concepts[name].blank(self.n)) for name in network.outputs},
+        )
         rows = np.flatnonzero(np.any([model.concepts[name].known(cells) for name, cells in truths.items()], axis=0))
         for name, cells in truths.items():
             if not model.concepts[name].known(cells).any():
@@ -134,7 +161,9 @@ class Rehearsal(Run):
         place = np.full(self.n, -1)
         place[rows] = np.arange(len(rows))
         own = [(place[train][place[train] >= 0], place[test][place[test] >= 0]) for train, test in self.folds]
-        cases = replace(self.cases, columns={**{name: self.cells[name] for name in network.inputs}, **truths}).take(rows)
+        cases = replace(self.cases, columns={**{name: self.cells[name] for name in network.inputs}, **truths}).take(
+            rows
+        )
         ruled = {name: reads[rows] for name in network.outputs if (reads := self._ruled(network, name)) is not None}
         usable = [(train if len(train) else np.arange(len(rows)), test) for train, test in own]
         return Lesson(network, model.concepts, cases, self.tallies, self.random, self.progress, ruled, usable), rows
@@ -143,7 +172,12 @@ class Rehearsal(Run):
         """(cases, inputs): the inputs from which a firm rule concludes this output, where one does."""
         book, model = self.engine.rulebooks.get(name), self.model
         early = {*model.asked, *(step.name for step in self.early)}
-        if not book or book.concept.kind == "several" or name in self.engine.chanced or not all(early.issuperset(each.reads) for each in book.clauses):
+        if (
+            not book
+            or book.concept.kind == "several"
+            or name in self.engine.chanced
+            or not all(early.issuperset(each.reads) for each in book.clauses)
+        ):
             return None
         standings, which = np.unique(book.standing_many(self.cells, self.n, False), return_inverse=True)
         rests = [model.questions_for([each]) for each in network.inputs]
@@ -157,7 +191,9 @@ class Rehearsal(Run):
 
     def _run_network(self, name: str) -> None:
         model, network = self.model, self.model.networks[name]
-        if network.learn is None or (network.theory and not any(each in self.cases.columns for each in network.outputs)):
+        if network.learn is None or (
+            network.theory and not any(each in self.cases.columns for each in network.outputs)
+        ):
             self._tally(network.inputs)
             self.engine.runners[name] = Runner(model, network, untrained(network, model, self.tallies), self.tallies)
             super()._run_network(name)
@@ -168,7 +204,9 @@ class Rehearsal(Run):
         if not weights.finite:
             raise ExpertError(f"network `{name}` did not converge: its weights grew without bound")
         if account.converged is False:
-            self.warnings.append(f"network `{name}` did not converge: after {count(account.iterations, 'iteration')} its error is {account.curve[-1][1]:.4g}")
+            self.warnings.append(
+                f"network `{name}` did not converge: after {count(account.iterations, 'iteration')} its error is {account.curve[-1][1]:.4g}"
+            )
         self.engine.runners[name] = Runner(model, network, weights, self.tallies)
         feeds = any(Step(each) in needs for each in network.outputs for step, needs in model.needs.items())
         if self.folds and (network.own_recipe or feeds or any(each in model.fusions for each in network.outputs)):
@@ -204,13 +242,17 @@ class Rehearsal(Run):
             if concept.name in lesson.ruled:
                 tested &= ~lesson.ruled[concept.name].any(1)
             if (known := tested & concept.known(truth) & concept.known(said)).any():
-                scores[concept.name] = float(np.mean(abs(said - truth)[known] if concept.kind == "number" else (said == truth)[known]))
+                scores[concept.name] = float(
+                    np.mean(abs(said - truth)[known] if concept.kind == "number" else (said == truth)[known])
+                )
         return scores
 
     def _fates(self, network: Network, weights: Weights, rows: Array) -> tuple[str, ...]:
         columns = {name: self.cells[name][rows[:3000]] for name in network.inputs}
         readings = self.engine.runners[network.name].many(columns, len(rows[:3000])).values()
-        concluded = np.hstack([each.concept.bits(each.cells()) if each.concept.values else each.silent[:, None] for each in readings])
+        concluded = np.hstack(
+            [each.concept.bits(each.cells()) if each.concept.values else each.silent[:, None] for each in readings]
+        )
         inputs = Encoder(self.model.concepts, weights.encodings, np.float64).many(columns)
         return fates(network, self.model.concepts, weights.encodings, weights.heads, inputs, concluded)
 
@@ -232,7 +274,10 @@ class Rehearsal(Run):
         for place, network in enumerate(networks):
             own = np.where(mixed & (false == place), self.random.permutation(rows), rows)
             blanks = {name: self.model.concepts[name].marks.unknown for name in network.inputs}
-            columns = {name: np.where(self.random.random(len(rows)) < hidden, blank, self.cells[name][own]) for name, blank in blanks.items()}
+            columns = {
+                name: np.where(self.random.random(len(rows)) < hidden, blank, self.cells[name][own])
+                for name, blank in blanks.items()
+            }
             readings.append(self._held_out(network.name, columns, own)[concept.name])
         return learn_trust(self.model.fusions[concept.name], concept, readings, truth[rows], whole, mixed)
 

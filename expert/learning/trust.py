@@ -17,7 +17,9 @@ CREDIBILITIES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 MIXED = 0.05  # what a case with a false group counts for; enough to calibrate conflicts that real cases never show
 
 
-def learn_trust(fusion: Fusion, concept: Concept, readings: Sequence[Reading], truth: Array, whole: Array, mixed: Array) -> Trust:
+def learn_trust(
+    fusion: Fusion, concept: Concept, readings: Sequence[Reading], truth: Array, whole: Array, mixed: Array
+) -> Trust:
     """The readings are of held-out cases. In the `mixed` ones, one group has another case's answers.
 
     The rest, unless `whole`, have answers hidden.
@@ -41,5 +43,12 @@ def learn_trust(fusion: Fusion, concept: Concept, readings: Sequence[Reading], t
     weighing = weighed(trust)
     weights *= ~weighing.silent
     calibration = blending.calibration(activation, weighing.sums, targets, weights * ~mixed, weighing.share_known, 5)
-    by_conflict = blending.calibration(activation, weighing.sums * calibration.at(weighing.share_known), targets, weights, weighing.conflict, 5)
-    return replace(trust, calibration=calibration, by_conflict=by_conflict, usual_conflict=float(np.quantile(weighing.conflict[whole], 0.9)))
+    by_conflict = blending.calibration(
+        activation, weighing.sums * calibration.at(weighing.share_known), targets, weights, weighing.conflict, 5
+    )
+    return replace(
+        trust,
+        calibration=calibration,
+        by_conflict=by_conflict,
+        usual_conflict=float(np.quantile(weighing.conflict[whole], 0.9)),
+    )

@@ -21,7 +21,11 @@ def _value(concept: Concept, text: str) -> str:
         return concept.names[concept.index(text)]
     if numbered(concept) and as_number(text) in range(1, len(concept.values) + 1):
         return concept.names[int(as_number(text) or 0) - 1]
-    starting = [each.name for each in concept.values if any(fold(word).startswith(fold(text)) for word in (each.name, each.label, *each.also))]
+    starting = [
+        each.name
+        for each in concept.values
+        if any(fold(word).startswith(fold(text)) for word in (each.name, each.label, *each.also))
+    ]
     if len(starting) > 1 and as_number(text) is None:
         raise ExpertError(f"`{text}` could be {quoted(starting, 'or')}")
     return starting[0] if starting and as_number(text) is None else concept.names[concept.index(text)]

@@ -29,17 +29,30 @@ def _cases(kb: str, cases: str | None, format: "Format", own: bool = True) -> An
 
 @click.command()
 @click.argument("cases")
-@click.option("--goal", "goals", multiple=True, required=True, metavar="COLUMN", help="The column to conclude. Repeat it for several.")
+@click.option(
+    "--goal",
+    "goals",
+    multiple=True,
+    required=True,
+    metavar="COLUMN",
+    help="The column to conclude. Repeat it for several.",
+)
 @click.option("--groups", type=int, help="Split the inputs among this many networks, and fuse them.")
 @options.source_output
 @options.reading
-def new(cases: str, goals: tuple[str, ...], groups: int | None, output: str | None, force: bool, format: "Format") -> None:
+def new(
+    cases: str, goals: tuple[str, ...], groups: int | None, output: str | None, force: bool, format: "Format"
+) -> None:
     """Draft a knowledge base from a table of cases."""
     from ..api.authoring import draft
 
     options.apart(output, cases)
     folder = output and (os.path.dirname(output) or ".")
-    options.write_source(draft(cases, goals, groups=groups, spelling=options.spelling(output) or "yaml", folder=folder, format=format), output, force)
+    options.write_source(
+        draft(cases, goals, groups=groups, spelling=options.spelling(output) or "yaml", folder=folder, format=format),
+        output,
+        force,
+    )
 
 
 @click.command()
@@ -65,7 +78,9 @@ def check(kb: str, cases: str | None, strict: bool, as_json: bool, format: "Form
     else:
         for finding in checkup.findings:
             terminal.emit(terminal.printable(f"{finding.severity}: {finding.message}\n\n"))
-        say(f"{count(errors, 'error')}, {count(len(checkup.findings) - errors, 'warning')}; {count(checkup.scenarios, 'scenario')} passed.")
+        say(
+            f"{count(errors, 'error')}, {count(len(checkup.findings) - errors, 'warning')}; {count(checkup.scenarios, 'scenario')} passed."
+        )
     if errors or (strict and checkup.findings):
         raise SystemExit(1)
 
@@ -91,8 +106,18 @@ def train(kb: str, cases: str | None, output: str | None, as_json: bool, format:
     trained.save(output)
     accounts = trained.engine.training.accounts
     if as_json:
-        networks = {name: {"cases": each.cases, "iterations": each.iterations, "converged": each.converged, "held_out": dict(each.held_out)} for name, each in accounts.items()}
-        return terminal.emit_json({"file": output, "fingerprint": trained.fingerprint, "networks": networks, "warnings": trained.warnings})
+        networks = {
+            name: {
+                "cases": each.cases,
+                "iterations": each.iterations,
+                "converged": each.converged,
+                "held_out": dict(each.held_out),
+            }
+            for name, each in accounts.items()
+        }
+        return terminal.emit_json(
+            {"file": output, "fingerprint": trained.fingerprint, "networks": networks, "warnings": trained.warnings}
+        )
     for name, account in accounts.items():
         say(f"{name}: {account}")
     say(f"Wrote {output}.")
@@ -102,8 +127,22 @@ def _examining(command: options.Command) -> options.Command:
     test = click.option("--test", metavar="FILE", help="Measure on these cases, in place of cross-validation.")
     folds = click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
     by = click.option("--by", metavar="COLUMN", help="Also measure each subgroup.")
-    replays = click.option("--consultations", type=click.IntRange(0), default=100, show_default=True, help="How many cases to replay as consultations.")
-    shared = (options.group, options.time, options.bad_cells, options.seed, options.jobs, options.scheduler, options.reading)
+    replays = click.option(
+        "--consultations",
+        type=click.IntRange(0),
+        default=100,
+        show_default=True,
+        help="How many cases to replay as consultations.",
+    )
+    shared = (
+        options.group,
+        options.time,
+        options.bad_cells,
+        options.seed,
+        options.jobs,
+        options.scheduler,
+        options.reading,
+    )
     for option in reversed((options.kb, optional_cases, test, folds, by, replays, *shared)):
         command = option(command)
     return command
@@ -167,7 +206,14 @@ def _scales(context: click.Context, parameter: click.Parameter, texts: tuple[str
 @click.option("--rate", "rates", callback=options.numbers, metavar="A,B,…", help="Learning rates to try.")
 @click.option("--momentum", "momenta", callback=options.numbers, metavar="A,B,…")
 @click.option("--hidden", callback=options.numbers, metavar="A,B,…", help="Numbers of hidden nodes to try.")
-@click.option("--scale", "scales", multiple=True, callback=_scales, metavar="NAME=A,B,…", help="Other codes to try for a scale. Repeat it for more.")
+@click.option(
+    "--scale",
+    "scales",
+    multiple=True,
+    callback=_scales,
+    metavar="NAME=A,B,…",
+    help="Other codes to try for a scale. Repeat it for more.",
+)
 @click.option("--iterations", type=click.IntRange(1), help="Passes over the cases; by default the source's, else 500.")
 @click.option("--folds", type=click.IntRange(1), default=3, show_default=True)
 @click.option("--write", is_flag=True, help="Put the winner into the source, keeping its comments.")
@@ -179,7 +225,9 @@ def _scales(context: click.Context, parameter: click.Parameter, texts: tuple[str
 @options.scheduler
 @options.as_json
 @options.reading
-def tune(kb: str, cases: str | None, write: bool, jobs: int | None, as_json: bool, format: "Format", **how: Any) -> None:
+def tune(
+    kb: str, cases: str | None, write: bool, jobs: int | None, as_json: bool, format: "Format", **how: Any
+) -> None:
     """Sweep rate, momentum, hidden nodes and scales."""
     from ..api import authoring, loading
     from ..cases import files
@@ -188,15 +236,22 @@ def tune(kb: str, cases: str | None, write: bool, jobs: int | None, as_json: boo
 
     how["hidden"] = [int(size) if size.is_integer() else size for size in how["hidden"]]
     if write and (not os.path.isfile(kb) or loading.manuscript(kb).ready):
-        raise ExpertError(f"{kb} is not a source file of your own, so nothing can be written to it\n  help: `expert convert` gives its source")
+        raise ExpertError(
+            f"{kb} is not a source file of your own, so nothing can be written to it\n  help: `expert convert` gives its source"
+        )
     with terminal.progress() as progress:
         tuning = authoring.tune(kb, _cases(kb, cases, format), jobs=jobs or -1, progress=progress, **how)
     if as_json:
         terminal.emit_json(tuning)
     else:
-        rows = ([*each["settings"].values(), score(tuning.measure, each["score"]), each["iterations"]] for each in tuning.rows)
+        rows = (
+            [*each["settings"].values(), score(tuning.measure, each["score"]), each["iterations"]]
+            for each in tuning.rows
+        )
         terminal.table([*tuning.rows[0]["settings"], tuning.measure, "iterations"], rows)
-        say(f"The first wins. On {count(tuning.held_out['cases'], 'case')} kept out of the sweep, its {tuning.measure} is {with_interval(tuning.measure, tuning.held_out)}.")
+        say(
+            f"The first wins. On {count(tuning.held_out['cases'], 'case')} kept out of the sweep, its {tuning.measure} is {with_interval(tuning.measure, tuning.held_out)}."
+        )
     if write:
         files.write(kb, rewritten(loading.manuscript(kb).source, tuning.edits))
         say(f"Wrote the winner into {kb}.", err=True)
@@ -216,18 +271,29 @@ def diff(old: str, new: str, cases: str, partial: bool, bad_cells: str, as_json:
     from ..cases.readers import read
 
     before, after = options.opened(old), options.opened(new)
-    difference = authoring.diff(before, after, read(cases, format, after.engine.model), partial=partial, bad_cells=bad_cells)
+    difference = authoring.diff(
+        before, after, read(cases, format, after.engine.model), partial=partial, bad_cells=bad_cells
+    )
     if as_json:
         return terminal.emit_json(difference)
     totals = difference.to_dict()
     labelled = any(each.truth is not None for each in difference.changes)
-    say(f"{totals['changed']:,} of {count(difference.cases, 'case')} change" + f": {totals['now_right']:,} now right, {totals['now_wrong']:,} now wrong" * labelled + ".")
+    say(
+        f"{totals['changed']:,} of {count(difference.cases, 'case')} change"
+        + f": {totals['now_right']:,} now right, {totals['now_wrong']:,} now wrong" * labelled
+        + "."
+    )
     moves: dict[tuple[str, str, str], list[int]] = {}
     for each in difference.changes:
-        moves.setdefault((each.goal, before.concepts[each.goal].say(each.old), after.concepts[each.goal].say(each.new)), []).append(each.row)
+        moves.setdefault(
+            (each.goal, before.concepts[each.goal].say(each.old), after.concepts[each.goal].say(each.new)), []
+        ).append(each.row)
     if moves:
         ranked = sorted(moves.items(), key=lambda pair: -len(pair[1]))
-        terminal.table(("goal", "was", "is", "cases", "rows"), ((*move, len(rows), listed(rows, most=8)) for move, rows in ranked[:100]))
+        terminal.table(
+            ("goal", "was", "is", "cases", "rows"),
+            ((*move, len(rows), listed(rows, most=8)) for move, rows in ranked[:100]),
+        )
         say(f"…and {len(ranked) - 100:,} other kinds of change; --json lists all." * (len(ranked) > 100))
 
 
@@ -256,7 +322,9 @@ def show(kb: str, answers: tuple[str, ...], everything: bool, as_json: bool) -> 
 @options.source_output
 @options.as_json
 @options.reading
-def rules(kb: str, cases: str | None, output: str | None, force: bool, as_json: bool, format: "Format", **how: Any) -> None:
+def rules(
+    kb: str, cases: str | None, output: str | None, force: bool, as_json: bool, format: "Format", **how: Any
+) -> None:
     """Read a network back as if-then rules."""
     from ..api import authoring
 
@@ -270,13 +338,19 @@ def rules(kb: str, cases: str | None, output: str | None, force: bool, as_json: 
 
 @click.command()
 @options.kb
-@click.option("--to", type=click.Choice(["yaml", "kb"]), help="By default, what the output's name says, else the other spelling.")
+@click.option(
+    "--to", type=click.Choice(["yaml", "kb"]), help="By default, what the output's name says, else the other spelling."
+)
 @options.source_output
 def convert(kb: str, to: str | None, output: str | None, force: bool) -> None:
     """Turn YAML into the DSL, or back."""
     from ..api import authoring
 
-    options.write_source(authoring.convert(kb, to or options.spelling(output), folder=output and (os.path.dirname(output) or ".")), output, force)
+    options.write_source(
+        authoring.convert(kb, to or options.spelling(output), folder=output and (os.path.dirname(output) or ".")),
+        output,
+        force,
+    )
 
 
 @click.command()

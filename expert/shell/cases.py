@@ -15,9 +15,19 @@ if TYPE_CHECKING:
     from ..cases.table import Format, Table
 
 file = click.argument("file")
-goal = click.option("--goal", multiple=True, metavar="COLUMN", callback=lambda _, __, names: list(names) or None, help="An output column; by default, the last. Repeat it for several.")
-several = click.option("--several", is_flag=True, help="Read commas in an output as parting several values, as semicolons always do.")
-output = click.option("-o", "--output", metavar="FILE", help="A .csv, .tsv, .xlsx or .jsonl file; by default, standard output.")
+goal = click.option(
+    "--goal",
+    multiple=True,
+    metavar="COLUMN",
+    callback=lambda _, __, names: list(names) or None,
+    help="An output column; by default, the last. Repeat it for several.",
+)
+several = click.option(
+    "--several", is_flag=True, help="Read commas in an output as parting several values, as semicolons always do."
+)
+output = click.option(
+    "-o", "--output", metavar="FILE", help="A .csv, .tsv, .xlsx or .jsonl file; by default, standard output."
+)
 
 
 def _read(file: str, format: "Format") -> "Table":
@@ -108,16 +118,26 @@ def sequence(file: str, goal: list[str] | None, as_json: bool, format: "Format")
     patterns = tools.patterns(_read(file, format), goal)
     if as_json:
         return terminal.emit_json(patterns)
-    runs = [([number for number, _ in run], pattern) for pattern, run in groupby(enumerate(patterns, 1), lambda pair: pair[1])]
-    terminal.table(("cases", "output"), ((f"{run[0]}" + f"-{run[-1]}" * bool(run[1:]), pattern) for run, pattern in runs))
-    say(f"{count(len(patterns), 'case')}; the longest run of one output is {max(len(run) for run, _ in runs):,}.", err=True)
+    runs = [
+        ([number for number, _ in run], pattern)
+        for pattern, run in groupby(enumerate(patterns, 1), lambda pair: pair[1])
+    ]
+    terminal.table(
+        ("cases", "output"), ((f"{run[0]}" + f"-{run[-1]}" * bool(run[1:]), pattern) for run, pattern in runs)
+    )
+    say(
+        f"{count(len(patterns), 'case')}; the longest run of one output is {max(len(run) for run, _ in runs):,}.",
+        err=True,
+    )
 
 
 @cases.command()
 @file
 @goal
 @several
-@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column, such as an identifier, to leave out of the comparison.")
+@click.option(
+    "--ignore", multiple=True, metavar="COLUMN", help="A column, such as an identifier, to leave out of the comparison."
+)
 @click.option("--allow-none", is_flag=True, help="Keep cases whose output is `none`.")
 @output
 @options.reading
@@ -125,7 +145,11 @@ def clean(file: str, output: str | None, format: "Format", **how: Any) -> None:
     """Take out duplicates, contradictions and cases with no active output."""
     cleaning = tools.clean(_read(file, format), **how)
     _write(cleaning.table, output, file)
-    for numbers, why in ((cleaning.duplicates, "as duplicates"), (cleaning.contradictions, "as contradictions"), (cleaning.inactive, "with no active output")):
+    for numbers, why in (
+        (cleaning.duplicates, "as duplicates"),
+        (cleaning.contradictions, "as contradictions"),
+        (cleaning.inactive, "with no active output"),
+    ):
         say(f"Took out {count(len(numbers), 'case')} {why}" + f": {listed(numbers)}" * bool(numbers) + ".", err=True)
 
 
@@ -142,10 +166,24 @@ def stats(file: str, test: str | None, as_json: bool, format: "Format", **how: A
     if as_json:
         return terminal.emit_json(found)
     for name, values in found["outputs"].items():
-        shares = {value: [n / max(total, 1) for n, total in zip(counts, found["cases"])] for value, counts in values.items()}
+        shares = {
+            value: [n / max(total, 1) for n, total in zip(counts, found["cases"])] for value, counts in values.items()
+        }
         top = max((share for each in shares.values() for share in each), default=0) or 1
-        rows = ([value, *(part for n, share in zip(values[value], each) for part in (n, f"{share:.1%}", "█" * round(share / top * 16) or " "))] for value, each in shares.items())
-        terminal.table([name, *["training" if test else "cases", "", "", "test", "", ""][: 3 * len(found["cases"])]], rows)
+        rows = (
+            [
+                value,
+                *(
+                    part
+                    for n, share in zip(values[value], each)
+                    for part in (n, f"{share:.1%}", "█" * round(share / top * 16) or " ")
+                ),
+            ]
+            for value, each in shares.items()
+        )
+        terminal.table(
+            [name, *["training" if test else "cases", "", "", "test", "", ""][: 3 * len(found["cases"])]], rows
+        )
 
 
 @cases.command()
@@ -153,8 +191,15 @@ def stats(file: str, test: str | None, as_json: bool, format: "Format", **how: A
 @click.option("--unit", required=True, metavar="COLUMN", help="Which machine a record is of.")
 @click.option("--time", required=True, metavar="COLUMN", help="Its date, or a number.")
 @click.option("--failure", required=True, metavar="COLUMN", help="Blank, 0 or no where there was no failure.")
-@click.option("--windows", required=True, callback=options.numbers, metavar="A,B,…", help="Where each window ends, in days.")
-@click.option("--names", callback=lambda _, __, text: text and text.split(","), metavar="A,B,…", help="The labels, one more than the windows.")
+@click.option(
+    "--windows", required=True, callback=options.numbers, metavar="A,B,…", help="Where each window ends, in days."
+)
+@click.option(
+    "--names",
+    callback=lambda _, __, text: text and text.split(","),
+    metavar="A,B,…",
+    help="The labels, one more than the windows.",
+)
 @click.option("--column", default="window", show_default=True, help="The name of the new column.")
 @click.option("--until", metavar="DATE", help="When watching ended; by default, at each unit's last record.")
 @output
@@ -163,4 +208,7 @@ def label(file: str, output: str | None, format: "Format", **how: Any) -> None:
     """Label a log's records by when each unit next fails."""
     table = tools.label(_read(file, format), **how)
     _write(table, output, file)
-    say(f"{table.columns[-1].cells().count(None):,} of {count(len(table), 'record')} stay unlabelled: their windows are still open.", err=True)
+    say(
+        f"{table.columns[-1].cells().count(None):,} of {count(len(table), 'record')} stay unlabelled: their windows are still open.",
+        err=True,
+    )

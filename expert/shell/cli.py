@@ -17,7 +17,10 @@ class _Commands(click.Group):
 
     def format_epilog(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Bundled knowledge bases"):
-            titles = {name: path.read_text("utf-8").partition("title")[2].partition("\n")[0] for name, path in bundled((".yaml", ".kb")).items()}
+            titles = {
+                name: path.read_text("utf-8").partition("title")[2].partition("\n")[0]
+                for name, path in bundled((".yaml", ".kb")).items()
+            }
             formatter.write_dl([(name, title.strip(': "')) for name, title in titles.items()])
 
     def invoke(self, context: click.Context) -> Any:
@@ -36,7 +39,11 @@ class _Commands(click.Group):
         context.exit(1)
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="expert")
 @click.pass_context
 def main(context: click.Context) -> None:

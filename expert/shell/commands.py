@@ -32,7 +32,11 @@ def _why(session: Session, rest: str) -> None:
         say(f"  {session.turn.question.why}")
     else:
         for goal in session.goals:
-            say(f"  {session.model.concepts[goal].wording}: " * bool(session.goals[1:]) + "  " * (not session.goals[1:]) + telling.reason(session.model, session.kb.explain(session.answers, goal)))
+            say(
+                f"  {session.model.concepts[goal].wording}: " * bool(session.goals[1:])
+                + "  " * (not session.goals[1:])
+                + telling.reason(session.model, session.kb.explain(session.answers, goal))
+            )
 
 
 def _how(session: Session, rest: str) -> None:
@@ -63,12 +67,18 @@ def _why_not(session: Session, rest: str) -> None:
     if (chances := why.verdict.probabilities) and goal.name in model.networks_for:
         say(f"  Its chance is {telling.sureness(chances[value])}.")
     for line, link in zip(telling.chain(model, why), why.chain):
-        if link.concept == goal.name and (link.kind == "rule" and goal.kind == "word" or (link.kind == "veto" and link.value == value)):
+        if link.concept == goal.name and (
+            (link.kind == "rule" and goal.kind == "word") or (link.kind == "veto" and link.value == value)
+        ):
             say(f"  {line}")
     for rule in model.rules_for.get(goal.name, []):
         if any((each.concept, each.value, each.veto) == (goal.name, index, False) for each in rule.conclusions):
-            say(f"  Rule {rule.name} {'is pending' if rule.name in why.verdict.pending else 'could conclude it'}: {rule.text}.")
-    for line in telling.what_ifs(model, goal.name, why.why_not(value)) or ["No small change to the answers so far would give it."]:
+            say(
+                f"  Rule {rule.name} {'is pending' if rule.name in why.verdict.pending else 'could conclude it'}: {rule.text}."
+            )
+    for line in telling.what_ifs(model, goal.name, why.why_not(value)) or [
+        "No small change to the answers so far would give it."
+    ]:
         say(f"  {line}")
 
 
@@ -132,7 +142,10 @@ def _quit(session: Session, _: str) -> None:
 def _help(session: Session, _: str) -> None:
     say("Answer with a value, the start of one, or its number in the menu; `unknown` if you cannot say.")
     say("Give any fact at any time as name=value. The colon before a command may be left out.")
-    terminal.table(("command", "what it does"), ((f":{name} {each.takes}".replace(":?", "?"), each.help) for name, each in COMMANDS.items()))
+    terminal.table(
+        ("command", "what it does"),
+        ((f":{name} {each.takes}".replace(":?", "?"), each.help) for name, each in COMMANDS.items()),
+    )
 
 
 class Command(NamedTuple):
@@ -155,9 +168,17 @@ COMMANDS = {
     "save": Command(_save, "FILE", "write the answers to a file"),
     "resume": Command(resume, "FILE", "go on from saved answers"),
     "reload": Command(_reload, "", "read the knowledge base again, keeping the answers"),
-    "teach": Command(lambda session, rest: _classbook(session).teach(session, rest), "[VALUE | remove N]", "add this case with its true outcome, or remove one; alone, list them"),
+    "teach": Command(
+        lambda session, rest: _classbook(session).teach(session, rest),
+        "[VALUE | remove N]",
+        "add this case with its true outcome, or remove one; alone, list them",
+    ),
     "train": Command(lambda session, _: _classbook(session).train(session), "", "train again on the cases as taught"),
-    "export": Command(lambda session, rest: _classbook(session).export(_path(rest)), "DIR", "write the source and the cases to a new folder"),
+    "export": Command(
+        lambda session, rest: _classbook(session).export(_path(rest)),
+        "DIR",
+        "write the source and the cases to a new folder",
+    ),
     "help": Command(_help, "", "this list"),
     "quit": Command(_quit, "", "leave; so does Ctrl-D"),
 }
@@ -175,7 +196,9 @@ def run(session: Session, line: str) -> bool:
     if not marked and "=" in rest and session.model.vocabulary.find(line.partition("=")[0].strip()):
         return False  # a concept such as `change of address`
     if name not in COMMANDS:
-        raise ExpertError(f"there is no command `:{word}`\n  help: {suggestion(word, COMMANDS) or '`:help` lists them'}")
+        raise ExpertError(
+            f"there is no command `:{word}`\n  help: {suggestion(word, COMMANDS) or '`:help` lists them'}"
+        )
     if not rest and COMMANDS[name].takes[:1] not in ("", "["):
         raise ExpertError(f"`:{name}` needs more\n  help: write :{name} {COMMANDS[name].takes}")
     COMMANDS[name].run(session, rest)
@@ -193,12 +216,21 @@ def completions(session: Session, line: str) -> list[tuple[str, int, str]]:
         question, text = model.concepts[model.names[found[0]]], after
     elif takes is not None:
         question = model.concepts[session.goals[0]] if "VALUE" in takes and "NAME" not in takes else None
-        options += [(each + "=" * ("=" in takes), "") for each in (model.asked if "NAME" in takes else model.concluded if "CONCEPT" in takes else ())]
+        options += [
+            (each + "=" * ("=" in takes), "")
+            for each in (model.asked if "NAME" in takes else model.concluded if "CONCEPT" in takes else ())
+        ]
     elif text:
         options += [(f"{each}=", concept.label) for each, concept in model.asked.items()]
-        options += [(":" * text.startswith(":") + each, command.help) for each, command in COMMANDS.items() if each != "?"]
+        options += [
+            (":" * text.startswith(":") + each, command.help) for each, command in COMMANDS.items() if each != "?"
+        ]
     if question:
         text = re.split("[,;]", text)[-1] if question.kind == "several" else text
-        options = [*((value.name, value.label) for value in question.values), *[("unknown", "cannot say")] * (takes is None), *options]
+        options = [
+            *((value.name, value.label) for value in question.values),
+            *[("unknown", "cannot say")] * (takes is None),
+            *options,
+        ]
     start = fold(text := text.lstrip())
     return [(option, len(text), remark) for option, remark in options if fold(option).startswith(start)]

@@ -20,15 +20,24 @@ _FORMAT = {
     "encoding": click.option("--encoding", help="The file's encoding, if it is guessed wrongly."),
     "separator": click.option("--separator", help="The character between cells, or `tab`."),
     "decimal": click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
-    "dates": click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),
+    "dates": click.option(
+        "--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."
+    ),
 }
 
 kb = click.argument("kb")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-seed = click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="The same seed gives the same result.")
+seed = click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="The same seed gives the same result."
+)
 goal = click.option("--goal", help="The goal that is meant, where there are several.")
 partial = click.option("--partial", is_flag=True, help="Take questions that have no column as unknown.")
-bad_cells = click.option("--bad-cells", type=click.Choice(["error", "unknown"]), default="error", help="Stop at bad cells, or count them as unknown.")
+bad_cells = click.option(
+    "--bad-cells",
+    type=click.Choice(["error", "unknown"]),
+    default="error",
+    help="Stop at bad cells, or count them as unknown.",
+)
 group = click.option("--group", metavar="COLUMN", help="Keep cases that share this on one side.")
 time = click.option("--time", metavar="COLUMN", help="Keep later cases out of training.")
 jobs = click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default, one for each core.")
@@ -63,7 +72,10 @@ def opened(name: str) -> "KnowledgeBase":
 
 def apart(output: str | None, *inputs: object) -> None:
     """Refuses to write over a file that is being read."""
-    if output and any(each and os.path.exists(output) and os.path.exists(str(each)) and os.path.samefile(output, str(each)) for each in inputs):
+    if output and any(
+        each and os.path.exists(output) and os.path.exists(str(each)) and os.path.samefile(output, str(each))
+        for each in inputs
+    ):
         raise ExpertError(f"{output} is also read here, and would be lost\n  help: name another file")
 
 
@@ -82,7 +94,9 @@ def write_source(text: str, output: str | None, force: bool) -> None:
 
 def source_output(command: Command) -> Command:
     command = click.option("--force", is_flag=True, help="Replace the file if it exists.")(command)
-    return click.option("-o", "--output", metavar="FILE", help="A .yaml or .kb file to write; by default, standard output.")(command)
+    return click.option(
+        "-o", "--output", metavar="FILE", help="A .yaml or .kb file to write; by default, standard output."
+    )(command)
 
 
 def spelling(output: str | None) -> str | None:

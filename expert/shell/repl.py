@@ -17,8 +17,14 @@ def toolbar(session: Session) -> str:
     parts = []
     for goal in session.goals[:2]:
         concept, verdict = session.model.concepts[goal], session.turn.decision[goal]
-        leading = " · ".join(f"{name} {telling.percent(min(share, 0.99) if share < 1 else 1)}" for name, share in telling.leaders(concept, verdict))
-        parts.append(f"{concept.wording}: {leading or concept.call(verdict.value)}" + f" ({len(verdict.pending)} pending)" * bool(verdict.pending))
+        leading = " · ".join(
+            f"{name} {telling.percent(min(share, 0.99) if share < 1 else 1)}"
+            for name, share in telling.leaders(concept, verdict)
+        )
+        parts.append(
+            f"{concept.wording}: {leading or concept.call(verdict.value)}"
+            + f" ({len(verdict.pending)} pending)" * bool(verdict.pending)
+        )
     return printable(" " + "  |  ".join(parts)).replace("\n", " ")
 
 
@@ -36,7 +42,9 @@ def _prompter(session: Session) -> Callable[[], str]:
 
     try:
         depth = None if terminal.coloured(sys.stdout) else ColorDepth.MONOCHROME
-        prompt = PromptSession[str]("> ", completer=Choices(), color_depth=depth, reserve_space_for_menu=4)  # its history stays in memory
+        prompt = PromptSession[str](
+            "> ", completer=Choices(), color_depth=depth, reserve_space_for_menu=4
+        )  # its history stays in memory
     except Exception:  # each platform has its own error for a console that cannot be driven
         return lambda: input("> ")
 
@@ -93,7 +101,9 @@ def follow(session: Session) -> None:
             session.hear(line)
         except ExpertError as error:
             # A script cannot know how few questions will be asked, so answers that are left over are no fault.
-            if not isinstance(error, Surplus) or not any(answering.fits(each, line) for each in session.model.asked.values()):
+            if not isinstance(error, Surplus) or not any(
+                answering.fits(each, line) for each in session.model.asked.values()
+            ):
                 raise ExpertError(f"line {number}: {error}") from None
             say(f"note: line {number} was not needed: no question is open", err=True)
             surplus += 1

@@ -40,10 +40,21 @@ def _table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
 def page(kb: KnowledgeBase, evaluation: "Evaluation | None") -> str:
     found = showing.described(kb, None)
     title = kb.title or "A knowledge base"
-    parts = [_tag("h1", title), _tag("p", found["about"]), _tag("p", f"It concludes {listed(kb.goals)} from {count(len(kb.questions), 'question')}. Fingerprint {kb.fingerprint}.")]
+    parts = [
+        _tag("h1", title),
+        _tag("p", found["about"]),
+        _tag(
+            "p",
+            f"It concludes {listed(kb.goals)} from {count(len(kb.questions), 'question')}. Fingerprint {kb.fingerprint}.",
+        ),
+    ]
     parts += [_tag("p", f"Note: {warning}.") for warning in kb.warnings]
     for goal, figures_of_goal in evaluation.goals.items() if evaluation else ():
-        parts += [_tag("h2", f"How good it is: {goal}"), _tag("p", f"Measured by {evaluation and evaluation.method}."), *_measures(figures_of_goal)]
+        parts += [
+            _tag("h2", f"How good it is: {goal}"),
+            _tag("p", f"Measured by {evaluation and evaluation.method}."),
+            *_measures(figures_of_goal),
+        ]
     if evaluation is None:
         parts.append(_tag("p", "It comes with no cases, so nothing was measured."))
     for name in found["networks"]:
@@ -52,7 +63,13 @@ def page(kb: KnowledgeBase, evaluation: "Evaluation | None") -> str:
         parts += [_tag("h2", title_of_part), _table(header, rows)]
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><meta http-equiv="Content-Security-Policy" content="{policy}">'
-    return "\n".join([f'<!doctype html><html lang="en">{head}<title>{escape(printable(title))}</title><style>{_STYLE}</style>', *parts, "</html>\n"])
+    return "\n".join(
+        [
+            f'<!doctype html><html lang="en">{head}<title>{escape(printable(title))}</title><style>{_STYLE}</style>',
+            *parts,
+            "</html>\n",
+        ]
+    )
 
 
 def _measures(found: dict[str, Any]) -> Iterator[str]:
@@ -62,19 +79,37 @@ def _measures(found: dict[str, Any]) -> Iterator[str]:
             points = [(each["confidence"], each["accuracy"]) for each in found["calibration"]["bins"]]
             yield drawings.lines({"measured": points, "perfect": [(0, 0), (1, 1)]}, "confidence", "accuracy")
         if figure.title.startswith("Tolerance") and found["score"] is not None:
-            series = {FAULTS[fault]: [(0, found["score"]), *((each["share"], each["score"]) for each in points if each["score"] is not None)] for fault, points in found["faults"].items()}
+            series = {
+                FAULTS[fault]: [
+                    (0, found["score"]),
+                    *((each["share"], each["score"]) for each in points if each["score"] is not None),
+                ]
+                for fault, points in found["faults"].items()
+            }
             yield drawings.lines(series, "share", found["measure"])
     yield _tag("h3", "The outputs, training beside test") + drawings.bars(found["outputs"], ("training", "test"))
 
 
 def _network(kb: KnowledgeBase, name: str, found: dict[str, Any]) -> Iterator[str]:
     training = kb.engine.training
-    yield _tag("h2", f"Network {name}") + _tag("p", f"Weights: {found['training']}. Blue is positive, and red negative. Of a large layer, the nodes with the strongest weights are shown.")
+    yield _tag("h2", f"Network {name}") + _tag(
+        "p",
+        f"Weights: {found['training']}. Blue is positive, and red negative. Of a large layer, the nodes with the strongest weights are shown.",
+    )
     yield drawings.network(training.weights[name])
     if (account := training.accounts.get(name)) and len(account.curve) > 1:
-        yield _tag("h3", "Learning curve") + drawings.lines({"on its training cases": account.curve}, "update" if account.method == "auto" else "iteration", "½Σ(t − O)²", log=True)
+        yield _tag("h3", "Learning curve") + drawings.lines(
+            {"on its training cases": account.curve},
+            "update" if account.method == "auto" else "iteration",
+            "½Σ(t − O)²",
+            log=True,
+        )
     if found["theory"]:
-        yield _tag("h3", "What the cases made of the theory") + _table(("rule", "fate"), (each.values() for each in found["theory"]))
+        yield _tag("h3", "What the cases made of the theory") + _table(
+            ("rule", "fate"), (each.values() for each in found["theory"])
+        )
     for number, layer in enumerate(found["layers"], 1):
-        yield _tag("h3", f"Weights of layer {number} ({layer['activation']})") + drawings.heat_map(layer["reads"], layer["nodes"], np.array(layer["matrix"]))
+        yield _tag("h3", f"Weights of layer {number} ({layer['activation']})") + drawings.heat_map(
+            layer["reads"], layer["nodes"], np.array(layer["matrix"])
+        )
     yield _tag("h3", "Encodings") + _table(("concept", "input nodes"), found["encodings"].items())

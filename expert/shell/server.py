@@ -55,9 +55,13 @@ async def _body(request: Request, fields: Sequence[str]) -> dict[str, Any]:
     except (ValueError, RecursionError, ClientDisconnect) as error:
         raise _Refusal(400, f"the body is not valid JSON: {error}") from None
     if isinstance(body, dict) and (stray := next((key for key in body if key not in fields), None)) is not None:
-        raise _Refusal(422, f"there is no field `{stray}`; {suggestion(stray, fields) or 'the fields are ' + listed(fields)}")
+        raise _Refusal(
+            422, f"there is no field `{stray}`; {suggestion(stray, fields) or 'the fields are ' + listed(fields)}"
+        )
     if not isinstance(body, dict) or not isinstance(body.get(fields[0]), list if fields[0] == "cases" else dict):
-        raise _Refusal(422, "the body should be like " + ('{"cases": [{…}, …]}' if fields[0] == "cases" else '{"answers": {…}}'))
+        raise _Refusal(
+            422, "the body should be like " + ('{"cases": [{…}, …]}' if fields[0] == "cases" else '{"answers": {…}}')
+        )
     return body
 
 
@@ -81,7 +85,9 @@ def _many(kb: KnowledgeBase, cases: list[Any]) -> dict[str, Any]:
         try:
             rows.append(kb.engine.read(case))
         except ExpertError as error:
-            raise _Refusal(422, f"case {number}: {error}", **_blame(kb, case) if isinstance(case, dict) else {}) from None
+            raise _Refusal(
+                422, f"case {number}: {error}", **_blame(kb, case) if isinstance(case, dict) else {}
+            ) from None
     columns = {name: np.array([row[name] for row in rows], each.dtype) for name, each in kb.questions.items()}
     try:
         return Decisions(Run(kb.engine, columns, len(rows))).to_dict()
@@ -94,11 +100,22 @@ def _view(kb: KnowledgeBase, answers: Mapping[str, Any], **how: Any) -> dict[str
     verdicts = []
     for goal in [model.goal(how["goal"])] if how.get("goal") else model.goals:
         concept, verdict = model.concepts[goal], turn.decision[goal]
-        shown = {"label": concept.wording, "value": "no verdict" if verdict.value is None else concept.call(verdict.value), "basis": telling.basis(verdict)}
-        shown |= {"leaders": telling.leaders(concept, verdict, 4), "remarks": list(telling.remarks(model, verdict, turn.status == "provisional"))}  # type: ignore[dict-item]
+        shown = {
+            "label": concept.wording,
+            "value": "no verdict" if verdict.value is None else concept.call(verdict.value),
+            "basis": telling.basis(verdict),
+        }
+        shown |= {
+            "leaders": telling.leaders(concept, verdict, 4),
+            "remarks": list(telling.remarks(model, verdict, turn.status == "provisional")),
+        }  # type: ignore[dict-item]
         if turn.question is None:
             why = kb.explain(answers, goal)
-            shown |= {"reason": telling.reason(model, why), "how": list(telling.details(model, why)), "what_ifs": telling.what_ifs(model, goal, why.counterfactuals)}  # type: ignore[dict-item]
+            shown |= {
+                "reason": telling.reason(model, why),
+                "how": list(telling.details(model, why)),
+                "what_ifs": telling.what_ifs(model, goal, why.counterfactuals),
+            }  # type: ignore[dict-item]
         verdicts.append(shown)
     return {**turn.to_dict(), "standing": telling.STATUSES[turn.status], "verdicts": verdicts}
 
@@ -106,9 +123,15 @@ def _view(kb: KnowledgeBase, answers: Mapping[str, Any], **how: Any) -> dict[str
 def _page() -> tuple[str, str]:
     """The page, and a policy that lets it run its own script and style and reach its own origin, and nothing else."""
     page = files(__package__).joinpath("page.html").read_text("utf-8")
-    hashes = {tag: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for tag, text in re.findall(r"(?s)<(style|script)>(.*?)</\1>", page)}
+    hashes = {
+        tag: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+        for tag, text in re.findall(r"(?s)<(style|script)>(.*?)</\1>", page)
+    }
     own = "".join(f"{tag}-src 'sha256-{digest}'; " for tag, digest in hashes.items())
-    return page, f"default-src 'none'; {own}connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+    return (
+        page,
+        f"default-src 'none'; {own}connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
+    )
 
 
 def create_app(kb: KnowledgeBase | PathLike, origins: Sequence[str] = ()) -> FastAPI:
@@ -119,7 +142,12 @@ def create_app(kb: KnowledgeBase | PathLike, origins: Sequence[str] = ()) -> Fas
     page, policy = _page()
 
     def reply(content: Any, status: int = 200) -> Response:
-        return Response(_JSON.encode(content), status, headers | ({"Connection": "close"} if status == 413 else {}), "application/json")
+        return Response(
+            _JSON.encode(content),
+            status,
+            headers | ({"Connection": "close"} if status == 413 else {}),
+            "application/json",
+        )
 
     def post(path: str, work: Callable[..., Any], fields: Sequence[str], quick: bool = False) -> None:
         async def endpoint(request: Request) -> Response:
@@ -150,5 +178,7 @@ def create_app(kb: KnowledgeBase | PathLike, origins: Sequence[str] = ()) -> Fas
     get("/", lambda _: Response(page, headers=headers | {"Content-Security-Policy": policy}, media_type="text/html"))
     if origins:
         allowed = [origins] if isinstance(origins, str) else [each.rstrip("/") for each in origins]
-        app.add_middleware(CORSMiddleware, allow_origins=allowed, allow_methods=["GET", "POST"], expose_headers=["Expert-Fingerprint"])
+        app.add_middleware(
+            CORSMiddleware, allow_origins=allowed, allow_methods=["GET", "POST"], expose_headers=["Expert-Fingerprint"]
+        )
     return app

@@ -37,10 +37,16 @@ def worker_app() -> Any:
 
 def run(kb: KnowledgeBase, host: str, port: int, workers: int, origins: Sequence[str], hosts: Sequence[str]) -> None:
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
     except (OSError, UnicodeError) as error:
-        raise ExpertError(f"cannot listen on {host}, port {port}: {error}\n  help: choose another with --port") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it; without it each reply waits 40 ms
+        raise ExpertError(
+            f"cannot listen on {host}, port {port}: {error}\n  help: choose another with --port"
+        ) from None
+    listener.setsockopt(
+        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+    )  # connections inherit it; without it each reply waits 40 ms
     address, port = listener.getsockname()[:2]
     shown = f"[{address}]" if ":" in address else address
     local = ipaddress.ip_address(address).is_loopback and ":" not in address

@@ -21,7 +21,9 @@ class Surplus(ExpertError):
 
 
 class Session:
-    def __init__(self, opener: Callable[[], KnowledgeBase], name: str, certainty: float = 0.99, goal: str | None = None) -> None:
+    def __init__(
+        self, opener: Callable[[], KnowledgeBase], name: str, certainty: float = 0.99, goal: str | None = None
+    ) -> None:
         self.opener, self.name, self.certainty, self.goal = opener, name, certainty, goal
         self.kb = opener()
         self.answers: dict[str, Answer] = {}
@@ -56,7 +58,9 @@ class Session:
         kept: dict[str, Answer] = {}
         for name, answer in answers.items():
             try:
-                kept |= {key: kb.concepts[key].answer(cell) for key, cell in kb.engine.model.read({name: answer}).items()}
+                kept |= {
+                    key: kb.concepts[key].answer(cell) for key, cell in kb.engine.model.read({name: answer}).items()
+                }
             except ExpertError as error:
                 say(f"Dropped the answer to `{name}`: {error}", err=True)
         kb.consult(kept, self.certainty, self.goal)
@@ -70,7 +74,10 @@ class Session:
         for found in re.finditer(r"(?<=[\s,;])([^\s,;=]+)\s*=", text):
             if self.model.vocabulary.find(found[1]) and re.search("=.*\\S", text[starts[-1] : found.start()]):
                 starts.append(found.start())
-        parts = (answering.fact(self.model, text[start:end].strip(" ,;"), concluded) for start, end in zip(starts, [*starts[1:], None]))
+        parts = (
+            answering.fact(self.model, text[start:end].strip(" ,;"), concluded)
+            for start, end in zip(starts, [*starts[1:], None])
+        )
         return {concept.name: answering.answer(concept, rest) for concept, rest in parts}
 
     def hear(self, line: str) -> None:
@@ -88,7 +95,9 @@ class Session:
         elif question:
             self.become(self.answers | {question.name: answering.answer(question, line)})
         else:
-            raise Surplus(f"no question is open, so `{line}` answers nothing\n  help: write name=value, or :help for the commands")
+            raise Surplus(
+                f"no question is open, so `{line}` answers nothing\n  help: write name=value, or :help for the commands"
+            )
 
     def show(self) -> None:
         """The question, or else the verdict, unless it has been shown."""
@@ -104,14 +113,22 @@ class Session:
         if concept.kind == "number":
             say(f"  {concept.expected.removeprefix('it is ')}", dim=True)
             return
-        items = [f"{place}) " * answering.numbered(concept) + str(value) for place, value in enumerate(concept.values[:60], 1)]
+        items = [
+            f"{place}) " * answering.numbered(concept) + str(value)
+            for place, value in enumerate(concept.values[:60], 1)
+        ]
         room, widest = min(terminal.columns(), 100) - 2, max(map(terminal.width, items)) + 3
         if sum(terminal.width(item) + 3 for item in items) <= room:
             say("  " + "   ".join(items))
         else:
             across = max(room // widest, 1)
             for start in range(0, len(items), across):
-                say("  " + "".join(item + " " * (widest - terminal.width(item)) for item in items[start : start + across]).rstrip())
+                say(
+                    "  "
+                    + "".join(
+                        item + " " * (widest - terminal.width(item)) for item in items[start : start + across]
+                    ).rstrip()
+                )
         if concept.values[60:]:
             say(f"  and {len(concept.values) - 60:,} more: Tab completes them", dim=True)
         if concept.kind == "several":

@@ -25,9 +25,14 @@ def levels(weights: Weights) -> list[tuple[str, ...]]:
 def _encoding(concept: Concept, encoding: Encoding) -> str:
     if concept.kind == "number":
         ramps = zip(encoding.nodes, encoding.table.T)
-        return "; ".join(node if slope == FAR else "as it is" if (origin, slope) == (0, 1) else f"(x − {origin:.4g}) × {slope:.4g}" for node, (origin, slope, _, _) in ramps)
+        return "; ".join(
+            node if slope == FAR else "as it is" if (origin, slope) == (0, 1) else f"(x − {origin:.4g}) × {slope:.4g}"
+            for node, (origin, slope, _, _) in ramps
+        )
     if encoding.nodes[0] == concept.name:
-        return ", ".join(f"{name} = {code:.4g}" for name, code in zip(concept.names, encoding.table[:, 0])) + "".join(f"; {node}" for node in encoding.nodes[1:])
+        return ", ".join(f"{name} = {code:.4g}" for name, code in zip(concept.names, encoding.table[:, 0])) + "".join(
+            f"; {node}" for node in encoding.nodes[1:]
+        )
     return listed(node.removeprefix(concept.name).lstrip("= ") for node in encoding.nodes) + ": a node each"
 
 
@@ -41,7 +46,9 @@ def described(kb: KnowledgeBase, answers: dict[str, str] | None) -> dict[str, An
         layers = [
             {
                 "nodes": list(layer.nodes),
-                "activation": layer.activation if layer is not weights.layers[-1] else listed(dict.fromkeys(head.activation for head in weights.heads)),
+                "activation": layer.activation
+                if layer is not weights.layers[-1]
+                else listed(dict.fromkeys(head.activation for head in weights.heads)),
                 "reads": [node for lower in layer.reads for node in names[lower]],
                 "matrix": np.vstack(layer.matrices).T.tolist(),
                 "thresholds": layer.thresholds.tolist(),
@@ -52,20 +59,44 @@ def described(kb: KnowledgeBase, answers: dict[str, str] | None) -> dict[str, An
             "inputs": list(weights.input_nodes),
             "encodings": {each.concept: _encoding(model.concepts[each.concept], each) for each in weights.encodings},
             "layers": layers,
-            "training": str(account) if account else "typed in" if model.networks[name].weights else "its theory, with no cases",
-            "theory": [{"rule": rule.text, "fate": fate} for rule, fate in zip(model.networks[name].theory, account.theory if account else ())],
+            "training": str(account)
+            if account
+            else "typed in"
+            if model.networks[name].weights
+            else "its theory, with no cases",
+            "theory": [
+                {"rule": rule.text, "fate": fate}
+                for rule, fate in zip(model.networks[name].theory, account.theory if account else ())
+            ],
             **(_traced(run, name, layers) if run else {}),
         }
     panels = {
         panel.name: {
             "experts": dict(panel.experts),
-            "weights": {score: {name: {"experts": list(row), "fused": panel.fused[score][name]} for name, row in rows.items()} for score, rows in panel.weights.items()},
+            "weights": {
+                score: {name: {"experts": list(row), "fused": panel.fused[score][name]} for name, row in rows.items()}
+                for score, rows in panel.weights.items()
+            },
         }
         for panel in model.panels
     }
-    fusions = {each.name: {"concludes": goal, "rule": each.rule, "credibility": {**dict.fromkeys(each.credibility, 1.0), **engine.trust(goal).credibility}} for goal, each in model.fusions.items()}
+    fusions = {
+        each.name: {
+            "concludes": goal,
+            "rule": each.rule,
+            "credibility": {**dict.fromkeys(each.credibility, 1.0), **engine.trust(goal).credibility},
+        }
+        for goal, each in model.fusions.items()
+    }
     training = {"cases": engine.training.cases, "cases_hash": engine.training.cases_hash, "seed": engine.training.seed}
-    return {**kb.to_dict(), **training, "networks": networks, "fusions": fusions, "panels": panels, "rules": {rule.name: rule.text for rule in model.rules}}
+    return {
+        **kb.to_dict(),
+        **training,
+        "networks": networks,
+        "fusions": fusions,
+        "panels": panels,
+        "rules": {rule.name: rule.text for rule in model.rules},
+    }
 
 
 def _traced(run: Run, name: str, layers: list[dict[str, Any]]) -> dict[str, Any]:
@@ -77,20 +108,29 @@ def _traced(run: Run, name: str, layers: list[dict[str, Any]]) -> dict[str, Any]
     sums = forward(runner.layers, runner.encoder.many(run.cells)[0], outputs)
     outputs.append(activate(runner.weights.heads, sums))
     for shown, layer, own in zip(layers, runner.layers, outputs[1:]):
-        shown |= {"I": sum(outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)).tolist(), "O": own.tolist()}  # type: ignore[union-attr]
+        shown |= {
+            "I": sum(outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)).tolist(),
+            "O": own.tolist(),
+        }  # type: ignore[union-attr]
     return {"input_values": outputs[0].tolist()}
 
 
 def _strongest(layer: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
     for node, row, threshold in list(zip(layer["nodes"], layer["matrix"], layer["thresholds"]))[:40]:
-        yield node, f"{threshold:.3f}", ", ".join(f"{row[at]:+.2f} {layer['reads'][at]}" for at in np.argsort(-np.abs(row))[:4])
+        yield (
+            node,
+            f"{threshold:.3f}",
+            ", ".join(f"{row[at]:+.2f} {layer['reads'][at]}" for at in np.argsort(-np.abs(row))[:4]),
+        )
 
 
 def show(found: dict[str, Any], everything: bool) -> None:
     say(found["title"] or "A knowledge base", bold=True)
     asked = sum(each["asked"] for each in found["concepts"].values())
     trained = f" Trained on {count(found['cases'], 'case')} with seed {found['seed']}." * bool(found["cases"])
-    say(f"It concludes {listed(found['goals'])} from {count(asked, 'question')}.{trained} Fingerprint {found['fingerprint'][:12]}.")
+    say(
+        f"It concludes {listed(found['goals'])} from {count(asked, 'question')}.{trained} Fingerprint {found['fingerprint'][:12]}."
+    )
     for name, network in found["networks"].items():
         _network(name, network, everything)
     for title, header, rows in joins(found):
@@ -102,17 +142,35 @@ def joins(found: dict[str, Any]) -> Iterator[tuple[str, Sequence[str], Iterable[
     """The fusions, panels and rules, as titled tables."""
     for name, fusion in found["fusions"].items():
         shares = [(network, f"{share:.2f}") for network, share in fusion["credibility"].items()]
-        yield f"Fusion {name} concludes {fusion['concludes']} by {fusion['rule'].title()}'s rule", ("network", "credibility"), shares
+        yield (
+            f"Fusion {name} concludes {fusion['concludes']} by {fusion['rule'].title()}'s rule",
+            ("network", "credibility"),
+            shares,
+        )
     for name, panel in found["panels"].items():
-        weighings = ((score, indicator, each) for score, own in panel["weights"].items() for indicator, each in own.items())
-        rows = [(score, indicator, *(f"{w:.3f}" for w in (*each["experts"], each["fused"]))) for score, indicator, each in weighings]
-        yield f"Panel {name}", ("score", "indicator", *(f"{expert} ({share:g})" for expert, share in panel["experts"].items()), "fused"), rows
+        weighings = (
+            (score, indicator, each) for score, own in panel["weights"].items() for indicator, each in own.items()
+        )
+        rows = [
+            (score, indicator, *(f"{w:.3f}" for w in (*each["experts"], each["fused"])))
+            for score, indicator, each in weighings
+        ]
+        yield (
+            f"Panel {name}",
+            ("score", "indicator", *(f"{expert} ({share:g})" for expert, share in panel["experts"].items()), "fused"),
+            rows,
+        )
     if found["rules"]:
         yield "Rules", ("name", "rule"), found["rules"].items()
 
 
 def _network(name: str, network: dict[str, Any], everything: bool) -> None:
-    sizes = " → ".join([count(len(network["inputs"]), "input"), *(f"{len(layer['nodes'])} {layer['activation']}" for layer in network["layers"])])
+    sizes = " → ".join(
+        [
+            count(len(network["inputs"]), "input"),
+            *(f"{len(layer['nodes'])} {layer['activation']}" for layer in network["layers"]),
+        ]
+    )
     say(f"\nNetwork {name}: {sizes}", bold=True)
     say(f"Weights: {network['training']}")
     terminal.table(("concept", "encoding"), network["encodings"].items())
@@ -122,7 +180,10 @@ def _network(name: str, network: dict[str, Any], everything: bool) -> None:
         say(f"\nLayer {number}", bold=True)
         if everything or len(layer["nodes"]) * len(layer["reads"]) <= WHOLE_UP_TO:
             rows = zip(layer["nodes"], layer["matrix"], layer["thresholds"])
-            terminal.table(("node", *layer["reads"], "θ"), ((node, *(f"{w:.3f}" for w in (*row, threshold))) for node, row, threshold in rows))
+            terminal.table(
+                ("node", *layer["reads"], "θ"),
+                ((node, *(f"{w:.3f}" for w in (*row, threshold))) for node, row, threshold in rows),
+            )
         else:
             terminal.table(("node", "θ", "its strongest weights"), _strongest(layer))
             say(f"  --all prints all the weights of its {count(len(layer['nodes']), 'node')}.", dim=True)
@@ -130,6 +191,17 @@ def _network(name: str, network: dict[str, Any], everything: bool) -> None:
         say(f"\nThis case: {network['untraced']}.")
     if "input_values" in network:
         say("\nThis case: Oj = f(Ij − θj)", bold=True)
-        inputs = [(node, "", "", f"{value:.4f}") for node, value in zip(network["inputs"], network["input_values"]) if value or len(network["inputs"]) <= 30]
-        nodes = (row for layer in network["layers"] for row in zip(layer["nodes"], layer["I"], layer["thresholds"], layer["O"]))
-        terminal.table(("node", "Ij", "θj", "Oj"), [*inputs, *((node, *(f"{each:.4f}" for each in figures)) for node, *figures in nodes)])
+        inputs = [
+            (node, "", "", f"{value:.4f}")
+            for node, value in zip(network["inputs"], network["input_values"])
+            if value or len(network["inputs"]) <= 30
+        ]
+        nodes = (
+            row
+            for layer in network["layers"]
+            for row in zip(layer["nodes"], layer["I"], layer["thresholds"], layer["O"])
+        )
+        terminal.table(
+            ("node", "Ij", "θj", "Oj"),
+            [*inputs, *((node, *(f"{each:.4f}" for each in figures)) for node, *figures in nodes)],
+        )

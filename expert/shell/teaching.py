@@ -22,7 +22,9 @@ class Classbook:
     def __init__(self, name: str) -> None:
         self.name = name
         if not self.source.case_files:
-            raise ExpertError("this knowledge base does not have its cases\n  help: consult a source that names them under `cases`")
+            raise ExpertError(
+                "this knowledge base does not have its cases\n  help: consult a source that names them under `cases`"
+            )
         self.table, self.unsaved = self.source.table(), False
 
     @property
@@ -33,7 +35,10 @@ class Classbook:
         word, _, rest = text.partition(" ")
         if not text:
             rows = list(enumerate(zip(*(column.cells() for column in self.table.columns)), 1))[-LISTED:]
-            terminal.table(("case", *self.table.names), ((number, *("" if cell is None else cell for cell in row)) for number, row in rows))
+            terminal.table(
+                ("case", *self.table.names),
+                ((number, *("" if cell is None else cell for cell in row)) for number, row in rows),
+            )
             return
         if word == "remove" and not any(session.model.concepts[goal].vocabulary.find(text) for goal in session.goals):
             self._remove(session, rest.strip())
@@ -51,13 +56,21 @@ class Classbook:
         else:
             case |= session.facts(text, concluded=True)
         if all(case.get(name) is None for name in outcomes):
-            raise ExpertError(f"a case needs its true outcome\n  help: write :teach {outcomes[0] if outcomes else 'NAME'}=VALUE")
+            raise ExpertError(
+                f"a case needs its true outcome\n  help: write :teach {outcomes[0] if outcomes else 'NAME'}=VALUE"
+            )
         if all(case.get(name) is None for name in model.asked):
-            raise ExpertError("a case needs some answers\n  help: answer the questions first, or give them here as name=value")
+            raise ExpertError(
+                "a case needs some answers\n  help: answer the questions first, or give them here as name=value"
+            )
         if blank := [name for name in model.questions_for(outcomes) if name not in case]:
             say(f"  Left blank, since they were not answered: {listed(blank, most=8)}.")
-        columns = {name: self.table.names[place] for name, place in places_of(self.table, model, model.concepts).items()}
-        taught = Table.of_records([{columns.get(name, name): answer for name, answer in case.items()}], origin=self.table.origin)
+        columns = {
+            name: self.table.names[place] for name, place in places_of(self.table, model, model.concepts).items()
+        }
+        taught = Table.of_records(
+            [{columns.get(name, name): answer for name, answer in case.items()}], origin=self.table.origin
+        )
         self.table = concatenated([self.table, taught])
 
     def _remove(self, session: Session, text: str) -> None:
@@ -67,9 +80,16 @@ class Classbook:
         if text and not text.isdecimal():
             raise ExpertError(f"`{text}` is not a case's number\n  help: `:teach` lists the cases")
         columns, cells = self.source.cases(self.table).columns, session.model.read(session.answers)
-        same = [row + 1 for row in range(len(self.table)) if cells and all(name in columns and columns[name][row] == cell for name, cell in cells.items())]
+        same = [
+            row + 1
+            for row in range(len(self.table))
+            if cells and all(name in columns and columns[name][row] == cell for name, cell in cells.items())
+        ]
         if not text and len(same) != 1:
-            raise ExpertError(f"{count(len(same), 'case')} match these answers\n  help: give the number of one" + f", such as {listed(same, 'or', 5)}" * bool(same))
+            raise ExpertError(
+                f"{count(len(same), 'case')} match these answers\n  help: give the number of one"
+                + f", such as {listed(same, 'or', 5)}" * bool(same)
+            )
         self.table = drop(self.table, [int(text)] if text else same)
 
     def train(self, session: Session) -> None:
@@ -83,7 +103,9 @@ class Classbook:
         if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
             raise ExpertError(f"{folder} already exists\n  help: name a new folder")
         source = self.source.source
-        text = rewritten(source, {("cases",): ["cases.csv"], **({("reading",): None} if "reading" in self.source.document else {})})
+        text = rewritten(
+            source, {("cases",): ["cases.csv"], **({("reading",): None} if "reading" in self.source.document else {})}
+        )
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -31,12 +31,16 @@ def sureness(chance: float) -> str:
 
 def basis(verdict: Verdict) -> str:
     sure = "" if verdict.confidence is None else f"confidence {sureness(verdict.confidence)}, "
-    origin = {"formula": "by its formula", "otherwise": "since no rule holds"}.get(str(verdict.source), f"from {verdict.source}")
+    origin = {"formula": "by its formula", "otherwise": "since no rule holds"}.get(
+        str(verdict.source), f"from {verdict.source}"
+    )
     return "" if verdict.value is None else sure + origin
 
 
 def headline(concept: Concept, verdict: Verdict) -> str:
-    return f"{concept.wording}: " + ("no verdict" if verdict.value is None else f"{concept.say(verdict.value)}  [{basis(verdict)}]")
+    return f"{concept.wording}: " + (
+        "no verdict" if verdict.value is None else f"{concept.say(verdict.value)}  [{basis(verdict)}]"
+    )
 
 
 def leaders(concept: Concept, verdict: Verdict, most: int = 3) -> list[tuple[str, float]]:
@@ -51,8 +55,14 @@ def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[s
     if verdict.belief and verdict.plausibility and verdict.value:
         values = verdict.value if isinstance(verdict.value, tuple) else [str(verdict.value)]
         if concept.name in model.fusions:
-            yield from (f"{concept.call(each)}: belief {verdict.belief[each]:.2f}, plausibility {verdict.plausibility[each]:.2f}, conflict {verdict.conflict:.2f}" for each in values)
-        elif ranked := sorted((pair for pair in verdict.belief.items() if pair[1] > 0 and (concept.kind == "word" or pair[0] in values)), key=lambda pair: -pair[1]):
+            yield from (
+                f"{concept.call(each)}: belief {verdict.belief[each]:.2f}, plausibility {verdict.plausibility[each]:.2f}, conflict {verdict.conflict:.2f}"
+                for each in values
+            )
+        elif ranked := sorted(
+            (pair for pair in verdict.belief.items() if pair[1] > 0 and (concept.kind == "word" or pair[0] in values)),
+            key=lambda pair: -pair[1],
+        ):
             yield "Support: " + ", ".join(f"{concept.call(name)} {belief:.2f}" for name, belief in ranked[:8])
     yield from (f"Pending: rule {name} could still change this ({rules[name].text})" for name in verdict.pending[:3])
     if verdict.pending[3:]:
@@ -65,18 +75,35 @@ def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[s
 
 
 def facts(model: Model, answers: Mapping[str, Answer], verb: str = "is", most: int = 12) -> str:
-    return listed((f"{model.concepts[name].wording} {verb} {model.concepts[name].call(answer)}" for name, answer in answers.items()), most=most)
+    return listed(
+        (
+            f"{model.concepts[name].wording} {verb} {model.concepts[name].call(answer)}"
+            for name, answer in answers.items()
+        ),
+        most=most,
+    )
 
 
 def reason(model: Model, why: "Explanation") -> str:
     if why.value is None:
         missing = [model.concepts[name].wording for name in why.verdict.missing]
-        return f"Nothing concludes it while {listed(missing, most=8)} {'are' if missing[1:] else 'is'} not known." if missing else "No rule or network concludes it for this case."
-    return f"Because {facts(model, why.reason)}." if why.reason else "It rests on none of the answers: it is the verdict when nothing is known."
+        return (
+            f"Nothing concludes it while {listed(missing, most=8)} {'are' if missing[1:] else 'is'} not known."
+            if missing
+            else "No rule or network concludes it for this case."
+        )
+    return (
+        f"Because {facts(model, why.reason)}."
+        if why.reason
+        else "It rests on none of the answers: it is the verdict when nothing is known."
+    )
 
 
 def what_ifs(model: Model, goal: str, counterfactuals: Sequence["Counterfactual"]) -> list[str]:
-    return [f"If {facts(model, each.changes, 'were')}, it would be {model.concepts[goal].call(each.value)}." for each in counterfactuals]
+    return [
+        f"If {facts(model, each.changes, 'were')}, it would be {model.concepts[goal].call(each.value)}."
+        for each in counterfactuals
+    ]
 
 
 def chain(model: Model, why: "Explanation") -> Iterator[str]:
@@ -87,7 +114,9 @@ def chain(model: Model, why: "Explanation") -> Iterator[str]:
             "rule": f"Rule {link.name} concludes that {said}: {link.text}.",
             "veto": f"Rule {link.name} rules out {concept.call(link.value)}: {link.text}.",
             "evidence": f"Rule {link.name} is evidence: {link.text}.",
-            "network": f"Network {link.name} finds that {said}." if link.value is not None else f"Network {link.name} finds nothing.",
+            "network": f"Network {link.name} finds that {said}."
+            if link.value is not None
+            else f"Network {link.name} finds nothing.",
             "fusion": f"Fusion {link.name} joins them by {link.text.title()}'s rule: {said}.",
             "formula": f"{said[:1].upper()}{said[1:]}, from {link.text}.",
             "otherwise": f"No rule concludes anything else, so {said}.",
@@ -106,4 +135,10 @@ def details(model: Model, why: "Explanation") -> Iterator[str]:
         yield f"Against it: {facts(model, why.opposing)}."
     if why.proof is not None:
         many = f"These {len(why.proof)} answers guarantee it, whatever the rest are: {quoted(why.proof, most=8)}."
-        yield "No answer could change it." if not why.proof else many if len(why.proof) > 8 else f"It is guaranteed, whatever the rest are, once {facts(model, why.proof)}."
+        yield (
+            "No answer could change it."
+            if not why.proof
+            else many
+            if len(why.proof) > 8
+            else f"It is guaranteed, whatever the rest are, once {facts(model, why.proof)}."
+        )

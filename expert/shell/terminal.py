@@ -15,7 +15,6 @@ import click
 
 from ..knowledge.words import printable
 
-
 _FIGURE = re.compile(r"([-+\d.,%e()–·]| to | \()*")
 
 
@@ -59,15 +58,23 @@ def emit(text: str) -> None:
 
 
 def emit_json(result: Any) -> None:
-    text = json.dumps(result.to_dict() if hasattr(result, "to_dict") else result, ensure_ascii=False, indent=2, allow_nan=False)
-    print("".join(char if printable(char) == char else json.dumps(char)[1:-1] for char in text) if printable(text) != text else text)
+    text = json.dumps(
+        result.to_dict() if hasattr(result, "to_dict") else result, ensure_ascii=False, indent=2, allow_nan=False
+    )
+    print(
+        "".join(char if printable(char) == char else json.dumps(char)[1:-1] for char in text)
+        if printable(text) != text
+        else text
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns that hold numbers are set to the right. A table too wide for the terminal is cut into several."""
     cells = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
     widths = [max(map(width, column)) for column in zip(*cells)]
-    numeric = [all(_FIGURE.fullmatch(cell) for cell in column[1:]) and place > 0 for place, column in enumerate(zip(*cells))]
+    numeric = [
+        all(_FIGURE.fullmatch(cell) for cell in column[1:]) and place > 0 for place, column in enumerate(zip(*cells))
+    ]
     parts: list[list[int]] = [[0]]
     for place in range(1, len(widths)):
         if len(parts[-1]) > 1 and sum(widths[at] + 2 for at in (*parts[-1], place)) + 2 > min(columns(), 200):
@@ -76,7 +83,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for part in parts:
         for number, row in enumerate(cells):
             padded = ((" " * (widths[at] - width(row[at])), row[at]) for at in part)
-            say("  " + "  ".join(gap + cell if numeric[at] else cell + gap for at, (gap, cell) in zip(part, padded)).rstrip(), **{"dim": True} if not number else {})
+            say(
+                "  "
+                + "  ".join(
+                    gap + cell if numeric[at] else cell + gap for at, (gap, cell) in zip(part, padded)
+                ).rstrip(),
+                **{"dim": True} if not number else {},
+            )
 
 
 class _Warnings(logging.Handler):
@@ -87,7 +100,10 @@ class _Warnings(logging.Handler):
 def prepare() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace", **({} if stream.isatty() else {"encoding": "utf-8-sig" if stream is sys.stdin else "utf-8"}))
+            stream.reconfigure(
+                errors="replace",
+                **({} if stream.isatty() else {"encoding": "utf-8-sig" if stream is sys.stdin else "utf-8"}),
+            )
     logging.getLogger("expert").handlers = [_Warnings()]
 
 
@@ -103,7 +119,12 @@ def progress() -> Iterator[Any]:
         drawn = sys.stderr.isatty()
         due = time.monotonic() + (0.1 if drawn else 5)
         bar = f"{done:4.0%} {'█' * round(done * 12):░<12} {printable(work)}"[: shutil.get_terminal_size().columns - 1]
-        print(f"\r{bar}\x1b[K" if drawn else f"{printable(work)}: {done:.0%}", end="" if drawn else "\n", file=sys.stderr, flush=True)
+        print(
+            f"\r{bar}\x1b[K" if drawn else f"{printable(work)}: {done:.0%}",
+            end="" if drawn else "\n",
+            file=sys.stderr,
+            flush=True,
+        )
 
     try:
         yield show

@@ -17,11 +17,21 @@ answers = click.argument("answers", nargs=-1, metavar="[NAME=VALUE]...")
 @click.command()
 @options.kb
 @answers
-@click.option("--certainty", type=click.FloatRange(0, 1), default=0.99, show_default=True, help="How sure to be that more questions would not change the verdict.")
+@click.option(
+    "--certainty",
+    type=click.FloatRange(0, 1),
+    default=0.99,
+    show_default=True,
+    help="How sure to be that more questions would not change the verdict.",
+)
 @options.goal
 @click.option("--resume", metavar="FILE", help="Go on from saved answers.")
-@click.option("--json", "as_json", is_flag=True, help="Print the last step as JSON; the dialogue goes to standard error.")
-def consult(kb: str, answers: tuple[str, ...], certainty: float, goal: str | None, resume: str | None, as_json: bool) -> None:
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the last step as JSON; the dialogue goes to standard error."
+)
+def consult(
+    kb: str, answers: tuple[str, ...], certainty: float, goal: str | None, resume: str | None, as_json: bool
+) -> None:
     """Answer questions, and get a verdict with its reasons."""
     from . import answering, commands, repl
     from .session import Session
@@ -31,7 +41,9 @@ def consult(kb: str, answers: tuple[str, ...], certainty: float, goal: str | Non
         commands.resume(session, resume)
     if answers:
         given = session.model.read(answering.given(session.model, answers))
-        session.become(session.answers | {name: session.model.concepts[name].answer(cell) for name, cell in given.items()})
+        session.become(
+            session.answers | {name: session.model.concepts[name].answer(cell) for name, cell in given.items()}
+        )
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         (repl.converse if sys.stdin.isatty() else repl.follow)(session)
     if as_json:
@@ -42,12 +54,26 @@ def consult(kb: str, answers: tuple[str, ...], certainty: float, goal: str | Non
 @options.kb
 @answers
 @click.option("--cases", metavar="FILE", help="A table of cases, or - for standard input.")
-@click.option("-o", "--output", metavar="FILE", help="A .csv, .tsv, .xlsx or .jsonl file for the table; by default, standard output.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="A .csv, .tsv, .xlsx or .jsonl file for the table; by default, standard output.",
+)
 @options.partial
 @options.bad_cells
 @options.as_json
 @options.reading
-def decide(kb: str, answers: tuple[str, ...], cases: str | None, output: str | None, partial: bool, bad_cells: str, as_json: bool, format: "Format") -> None:
+def decide(
+    kb: str,
+    answers: tuple[str, ...],
+    cases: str | None,
+    output: str | None,
+    partial: bool,
+    bad_cells: str,
+    as_json: bool,
+    format: "Format",
+) -> None:
     """Give the verdict on one case, or fill in a table of them."""
     if (cases and answers) or (output and not cases) or (output and as_json):
         raise click.UsageError("give either NAME=VALUE answers or --cases; -o goes with --cases, and without --json")
@@ -64,7 +90,9 @@ def decide(kb: str, answers: tuple[str, ...], cases: str | None, output: str | N
     from ..cases import readers, writers
 
     if as_json:
-        return terminal.emit_json(found.decide_many(readers.read(cases, format, found.engine.model), partial, bad_cells))
+        return terminal.emit_json(
+            found.decide_many(readers.read(cases, format, found.engine.model), partial, bad_cells)
+        )
     options.apart(output, kb, *[cases] * (not cases.lower().endswith((".csv", ".tsv", ".jsonl"))))
     tables = filled(found, cases, partial, bad_cells, format)
     if output:
@@ -97,10 +125,20 @@ def explain(kb: str, answers: tuple[str, ...], goal: str | None, as_json: bool) 
 @click.command()
 @options.kb
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on. The service has no log-in.")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="The address to listen on. The service has no log-in."
+)
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes that answer requests.")
-@click.option("--allow-origin", "origins", multiple=True, metavar="URL", help="A web origin whose pages may call the service.")
-@click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="Another host name that it answers to on 127.0.0.1, as behind a proxy.")
+@click.option(
+    "--allow-origin", "origins", multiple=True, metavar="URL", help="A web origin whose pages may call the service."
+)
+@click.option(
+    "--allow-host",
+    "hosts",
+    multiple=True,
+    metavar="NAME",
+    help="Another host name that it answers to on 127.0.0.1, as behind a proxy.",
+)
 def serve(kb: str, port: int, host: str, workers: int, origins: tuple[str, ...], hosts: tuple[str, ...]) -> None:
     """Serve HTTP calls and a consultation page."""
     from .serving import run

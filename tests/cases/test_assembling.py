@@ -13,7 +13,13 @@ from expert.cases.folds import Cases, folds
 def table(seed, size=200):
     rng = random.Random(seed)
     return [
-        {"id": number, "patient": f"p{rng.randrange(40)}", "day": rng.randrange(60), "drugs": [d for d, share in zip("abc", (0.5, 0.2, 0.1)) if rng.random() < share], "class": rng.choices("xyz", (5, 4, 1))[0]}
+        {
+            "id": number,
+            "patient": f"p{rng.randrange(40)}",
+            "day": rng.randrange(60),
+            "drugs": [d for d, share in zip("abc", (0.5, 0.2, 0.1)) if rng.random() < share],
+            "class": rng.choices("xyz", (5, 4, 1))[0],
+        }
         for number in range(size)
     ]
 
@@ -25,7 +31,11 @@ def column(found, name):
 @pytest.mark.parametrize("seed", range(20))
 def test_a_split_loses_and_repeats_no_case_and_no_group_straddles_it(seed):
     rng = random.Random(seed)
-    how = {"group": rng.choice(["patient", None]), "time": rng.choice(["day", None]), "goal": rng.choice(["class", "drugs", ["class", "drugs"]])}
+    how = {
+        "group": rng.choice(["patient", None]),
+        "time": rng.choice(["day", None]),
+        "goal": rng.choice(["class", "drugs", ["class", "drugs"]]),
+    }
     train, test = cases.split(table(seed), test=rng.uniform(0.2, 0.5), seed=seed, **how)
     assert sorted(column(train, "id") + column(test, "id")) == list(range(200))
     assert not how["group"] or not set(column(train, "patient")) & set(column(test, "patient"))
@@ -40,8 +50,15 @@ def test_a_split_gives_each_side_its_share_of_every_output(goal):
 
 def test_folds_keep_groups_together_and_the_future_out():
     generator = np.random.default_rng(0)
-    groups, times, outputs = generator.integers(30, size=200), generator.random(200), np.eye(2, dtype=bool)[generator.integers(2, size=200)]
-    grouped, timed = folds(outputs, Cases({}, 200, groups), 5, generator), folds(outputs, Cases({}, 200, None, times), 5, generator)
+    groups, times, outputs = (
+        generator.integers(30, size=200),
+        generator.random(200),
+        np.eye(2, dtype=bool)[generator.integers(2, size=200)],
+    )
+    grouped, timed = (
+        folds(outputs, Cases({}, 200, groups), 5, generator),
+        folds(outputs, Cases({}, 200, None, times), 5, generator),
+    )
     assert len(grouped) == len(timed) == 5
     assert not any(set(groups[train]) & set(groups[test]) for train, test in grouped)
     assert all(times[train].max() < times[test].min() for train, test in timed)
@@ -59,7 +76,13 @@ def test_alternating_makes_runs_as_short_as_they_can_be(seed):
 def test_shuffle_drop_and_move():
     five = table(0, 5)
     assert column(cases.shuffle(five, 1), "id") == column(cases.shuffle(five, 1), "id") != list(range(5))
-    assert column(cases.drop(five, [1, 3]), "id") == [1, 3, 4] and column(cases.move(five, [4, 5], 2), "id") == [0, 3, 4, 1, 2]
+    assert column(cases.drop(five, [1, 3]), "id") == [1, 3, 4] and column(cases.move(five, [4, 5], 2), "id") == [
+        0,
+        3,
+        4,
+        1,
+        2,
+    ]
     with pytest.raises(expert.ExpertError, match="no case 6"):
         cases.drop(five, [6])
 

@@ -59,7 +59,20 @@ UNTIDY = {
     "Persian digits": CLEAN.replace("2.5", "۲٫۵").replace("1200", "۱۲۰۰"),
     "thousands": CLEAN.replace("1200", '"1,200"'),
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
-    "a workbook": workbook([["Parcels"], [], ["code", "weight"], ["007", 2.5], ["None", 1.5], ["no", 1200], ["NA", "9"], ["café crème"], [], ["A note here"]]),
+    "a workbook": workbook(
+        [
+            ["Parcels"],
+            [],
+            ["code", "weight"],
+            ["007", 2.5],
+            ["None", 1.5],
+            ["no", 1200],
+            ["NA", "9"],
+            ["café crème"],
+            [],
+            ["A note here"],
+        ]
+    ),
     "JSON lines": "".join(json.dumps(row) + "\n" for row in csv.DictReader(io.StringIO(CLEAN))),
 }
 
@@ -75,12 +88,21 @@ def test_a_legacy_encoding_is_read(tmp_path):
 
 
 def test_parquet(verdicts):
-    assert verdicts(pd.read_csv(io.StringIO(CLEAN), dtype={"code": str}, keep_default_na=False, na_values=[""]).to_parquet(), "t.parquet") == VERDICTS
+    assert (
+        verdicts(
+            pd.read_csv(io.StringIO(CLEAN), dtype={"code": str}, keep_default_na=False, na_values=[""]).to_parquet(),
+            "t.parquet",
+        )
+        == VERDICTS
+    )
 
 
 def test_bad_cells_are_reported_together_or_counted(verdicts, caplog):
     bad = CLEAN.replace("None", "Nome").replace(",9", ",nine")
-    with pytest.raises(expert.ExpertError, match=r"(?s)2 bad cells.*row 3, column `code`: `Nome`.*did you mean `None`.*row 5, column `weight`: `nine`; it is a number"):
+    with pytest.raises(
+        expert.ExpertError,
+        match=r"(?s)2 bad cells.*row 3, column `code`: `Nome`.*did you mean `None`.*row 5, column `weight`: `nine`; it is a number",
+    ):
         verdicts(bad)
     assert verdicts(bad, bad_cells="unknown") == VERDICTS and "took 2 bad cells as unknown" in caplog.text
 
@@ -107,11 +129,28 @@ def test_a_fault_is_never_an_unknown(verdicts, content, said):
 
 def test_an_option_settles_an_ambiguous_number(tmp_path):
     (tmp_path / "t.csv").write_text('code,weight\nno,"1,234"\n')
-    sizes = [expert.loads(KB).decide_many(expert.read_table(tmp_path / "t.csv", decimal=mark))["size"].value[0] for mark in ("point", "comma")]
+    sizes = [
+        expert.loads(KB).decide_many(expert.read_table(tmp_path / "t.csv", decimal=mark))["size"].value[0]
+        for mark in ("point", "comma")
+    ]
     assert sizes == ["big", "small"]
 
 
-@pytest.mark.parametrize("spelling", ["2020-04-13", "13/04/2020", "4/13/2020", "13.4.2020", "13 Apr 2020", "April 13, 2020", "2020/4/13", "20200413", "2020年4月13日", "۲۰۲۰-۰۴-۱۳"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2020-04-13",
+        "13/04/2020",
+        "4/13/2020",
+        "13.4.2020",
+        "13 Apr 2020",
+        "April 13, 2020",
+        "2020/4/13",
+        "20200413",
+        "2020年4月13日",
+        "۲۰۲۰-۰۴-۱۳",
+    ],
+)
 def test_the_usual_spellings_of_a_date(spelling):
     assert times(expert.read_table([{"day": spelling}]), "day").tolist() == [18365]
 
@@ -124,7 +163,11 @@ def test_an_ambiguous_date_names_the_option_that_settles_it():
 
 
 def test_every_sample_file_has_the_shape_that_its_source_gives(shared):
-    lines = [line.split(" | ") for line in (shared / "formats" / "SOURCES.md").read_text().splitlines() if line.startswith("| ") and "." in line[:30]]
+    lines = [
+        line.split(" | ")
+        for line in (shared / "formats" / "SOURCES.md").read_text().splitlines()
+        if line.startswith("| ") and "." in line[:30]
+    ]
     assert len(lines) == 13
     for name, rows, columns, *_ in lines:
         shapes = zip(rows.replace("10 a sheet", "10, 10").split(", "), columns.split(", ") * 2)
@@ -136,13 +179,20 @@ def test_every_sample_file_has_the_shape_that_its_source_gives(shared):
 def test_filling_a_table_keeps_its_columns_its_order_and_its_labels(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
     (tmp_path / "kb.yaml").write_text(KB)
-    rows = [[str(number), "no", "5" if number % 2 else "", "small" if number == 501 else "", 'a, "b"\nc'] for number in range(1000)]
+    rows = [
+        [str(number), "no", "5" if number % 2 else "", "small" if number == 501 else "", 'a, "b"\nc']
+        for number in range(1000)
+    ]
     with open("in.csv", "w", newline="") as stream:
         csv.writer(stream).writerows([["id", "code", "weight", "Size", "note"], *rows])
     cli("decide", "kb.yaml", "--cases", "in.csv", "-o", "out.csv")
     out = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
     assert out.drop(columns="Size").iloc[:, :4].values.tolist() == [[*row[:3], row[4]] for row in rows]
-    assert out.loc[499:501, ["Size", "Size_confidence", "Size_source", "Size_pending"]].values.tolist() == [["big", "1", "heavy", ""], ["", "", "", "heavy"], ["small", "", "given", ""]]
+    assert out.loc[499:501, ["Size", "Size_confidence", "Size_source", "Size_pending"]].values.tolist() == [
+        ["big", "1", "heavy", ""],
+        ["", "", "", "heavy"],
+        ["small", "", "given", ""],
+    ]
 
 
 def test_a_failed_run_leaves_the_old_output_whole(cli, tmp_path):
@@ -158,5 +208,8 @@ def test_text_that_looks_like_a_formula_stays_text(tmp_path):
     for name in ("t.csv", "t.xlsx", "t.jsonl"):
         expert.write_table(table, tmp_path / name)
     assert (tmp_path / "t.csv").read_text().split() == ["'=head", "'=1+1", "'@SUM(A1)", "'-2+3", "-5", "-"]
-    assert [(cell.value, cell.data_type) for (cell,) in openpyxl.load_workbook(tmp_path / "t.xlsx").active][:2] == [("=head", "s"), ("=1+1", "s")]
+    assert [(cell.value, cell.data_type) for (cell,) in openpyxl.load_workbook(tmp_path / "t.xlsx").active][:2] == [
+        ("=head", "s"),
+        ("=1+1", "s"),
+    ]
     assert expert.read_table(tmp_path / "t.jsonl").to_dicts() == table.to_dicts()

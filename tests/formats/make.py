@@ -17,7 +17,13 @@ def made_up(random):
         age, pulse, pain = int(random.integers(90)), int(random.integers(50, 160)), int(random.integers(3))
         symptoms = [each for each in ("fever", "rash", "cough") if random.random() < 0.4]
         grave = int(np.clip((pulse - 70) / 40 + pain / 4 + ("fever" in symptoms) / 2 + random.normal(0, 0.3), 0, 2))
-        answers = {"age": age, "pulse": pulse, "pain": ["low", "middle", "high"][pain], "symptoms": symptoms, "itch": "no"}
+        answers = {
+            "age": age,
+            "pulse": pulse,
+            "pain": ["low", "middle", "high"][pain],
+            "symptoms": symptoms,
+            "itch": "no",
+        }
         yield answers, {"triage": ["rest", "visit", "emergency"][grave], "dose": 50 + 40 * grave + pulse / 10}
 
 
@@ -26,7 +32,12 @@ if __name__ == "__main__":
     folder.mkdir()
     kb = expert.train(HERE / "everything.yaml", [answers | outcome for answers, outcome in cases])
     kb.save(folder / "everything.kbz")
-    asked = [answers for answers, _ in cases[:6]] + [dict(list(answers.items())[n % 4 :]) for n, (answers, _) in enumerate(cases[6:14])]
-    verdicts = [{"answers": each, "decision": {goal: [v.value, v.confidence] for goal, v in kb.decide(each).items()}} for each in asked]
+    asked = [answers for answers, _ in cases[:6]] + [
+        dict(list(answers.items())[n % 4 :]) for n, (answers, _) in enumerate(cases[6:14])
+    ]
+    verdicts = [
+        {"answers": each, "decision": {goal: [v.value, v.confidence] for goal, v in kb.decide(each).items()}}
+        for each in asked
+    ]
     (folder / "verdicts.json").write_text("[\n" + ",\n".join(map(json.dumps, verdicts)) + "\n]\n")
     saved.save(folder / "consultation.json", kb, {"age": 0.0, "symptoms": ("rash",), "pain": None, "itch": "no"})

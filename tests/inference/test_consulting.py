@@ -17,7 +17,10 @@ def consulted(kb, case, **how):
 
 def clinic(extra="", age="{type: number, range: [0, 100]}", mistakes=""):
     random = np.random.default_rng(0)
-    cases = [{"fever": f, "test": f, "age": random.integers(100), "rash": "no", "noise": random.choice(["p", "q"]), "ill": f} for f in ["yes", "no"] * 100]
+    cases = [
+        {"fever": f, "test": f, "age": random.integers(100), "rash": "no", "noise": random.choice(["p", "q"]), "ill": f}
+        for f in ["yes", "no"] * 100
+    ]
     source = f"""
 concepts:
   noise: {{values: [p, q]}}
@@ -50,7 +53,10 @@ def test_what_could_not_be_said_leaves_the_verdict_provisional():
 def test_a_rare_firm_rule_is_still_asked_about():
     kb = clinic("rules: {spots: if rash is yes then ill is yes}")
     turn = kb.consult({"fever": "no", "test": "no"})
-    assert (turn.question.concept, turn.decision["ill"].pending) == ("rash", ("spots",)) and "`spots`" in turn.question.why
+    assert (turn.question.concept, turn.decision["ill"].pending) == (
+        "rash",
+        ("spots",),
+    ) and "`spots`" in turn.question.why
     assert kb.consult({"rash": "yes"}).status == "final"
     assert kb.consult({"fever": "no", "test": "no", "rash": None}).status == "provisional"
 
@@ -68,7 +74,11 @@ def test_no_network_concludes_without_a_required_answer():
 
 def test_a_chance_can_veto_the_network_that_gives_it():
     kb = clinic("rules: {doubt: if chance(ill is yes) > 0.1 then ill is not no}")
-    assert [kb.decide(case)["ill"].value for case in ({"noise": "p"}, {"noise": "q"}, {"fever": "no"})] == ["yes", "yes", "no"]
+    assert [kb.decide(case)["ill"].value for case in ({"noise": "p"}, {"noise": "q"}, {"fever": "no"})] == [
+        "yes",
+        "yes",
+        "no",
+    ]
 
 
 def test_a_guard_is_asked_before_its_question_and_a_dead_end_is_not(bundled):
@@ -83,13 +93,19 @@ def test_a_counterfactual_keeps_to_what_may_change():
 
 
 def test_a_counterfactual_number_is_round_and_near():
-    kb = expert.loads("concept age is a number\nconcept adult is one of yes, no\n otherwise no\nrule r: if age >= 18 then adult is yes")
-    assert [each.to_dict() for each in kb.explain({"age": 12.3}).counterfactuals] == [{"changes": {"age": 18}, "value": "yes"}]
+    kb = expert.loads(
+        "concept age is a number\nconcept adult is one of yes, no\n otherwise no\nrule r: if age >= 18 then adult is yes"
+    )
+    assert [each.to_dict() for each in kb.explain({"age": 12.3}).counterfactuals] == [
+        {"changes": {"age": 18}, "value": "yes"}
+    ]
 
 
 def test_the_chain_gives_each_rule_with_its_because(bundled):
     why = bundled("animals").explain({"covering": "hair", "diet": "meat", "markings": "spots", "flies": "no"})
-    assert [link.name for link in why.chain] == ["mammal", "carnivore", "cheetah"] and why.chain[0].because.startswith("Only mammals")
+    assert [link.name for link in why.chain] == ["mammal", "carnivore", "cheetah"] and why.chain[0].because.startswith(
+        "Only mammals"
+    )
     assert why.reason == why.proof == {"covering": "hair", "diet": "meat", "markings": "spots"}
 
 
@@ -98,11 +114,16 @@ def test_bounds_alone_are_sound_and_prove_something(monkeypatch):
     proved = 0
     for seed in range(150):
         world = World(seed, network=True)
-        kb, told = expert.loads(world.source), {name: each for name, each in world.case(0.4).items() if each is not None}
+        kb, told = (
+            expert.loads(world.source),
+            {name: each for name, each in world.case(0.4).items() if each is not None},
+        )
         run = kb.decide(told).decisions.run
         if kb.decide(told)["goal"].missing and guarantee.guaranteed(run, ["goal"]):
             proved += 1
-            assert set(kb.decide_many(world.completions(told))["goal"].value.tolist()) == {kb.decide(told)["goal"].value}
+            assert set(kb.decide_many(world.completions(told))["goal"].value.tolist()) == {
+                kb.decide(told)["goal"].value
+            }
     assert proved > 10
 
 
@@ -110,12 +131,24 @@ def test_bounds_alone_are_sound_and_prove_something(monkeypatch):
 def test_bounds_on_a_trained_network_hold(monkeypatch, mistakes):
     monkeypatch.setattr(guarantee, "TRIED_UP_TO", 0)
     kb = clinic(mistakes=mistakes)
-    answers = {"noise": [None, "p", "q"], "test": [None, "yes", "no"], "fever": [None, "yes", "no"], "age": [None, 0, 37.5, 100]}
+    answers = {
+        "noise": [None, "p", "q"],
+        "test": [None, "yes", "no"],
+        "fever": [None, "yes", "no"],
+        "age": [None, 0, 37.5, 100],
+    }
     cases = [dict(zip(answers, each)) for each in itertools.product(*answers.values())]
-    finals = [told for case in cases if None in case.values() and kb.consult(told := {k: v for k, v in case.items() if v is not None}).status == "final"]
+    finals = [
+        told
+        for case in cases
+        if None in case.values()
+        and kb.consult(told := {k: v for k, v in case.items() if v is not None}).status == "final"
+    ]
     assert finals
     for told in finals:
-        assert set(kb.decide_many([case | told for case in cases], partial=True)["ill"].value) == {kb.decide(told)["ill"].value}
+        assert set(kb.decide_many([case | told for case in cases], partial=True)["ill"].value) == {
+            kb.decide(told)["ill"].value
+        }
 
 
 def test_soybean_asks_few_questions_and_its_reasons_hold(bundled, shared):
@@ -127,6 +160,8 @@ def test_soybean_asks_few_questions_and_its_reasons_hold(bundled, shared):
         alone = kb.decide(why.reason)["disease"]
         assert turn.decision["disease"].value == full.value == alone.value
         assert alone.confidence >= min(0.95, full.confidence - 0.02)
-        assert all(kb.decide(case | each.changes)["disease"].value == each.value != full.value for each in why.counterfactuals)
+        assert all(
+            kb.decide(case | each.changes)["disease"].value == each.value != full.value for each in why.counterfactuals
+        )
         asked.append(len(told))
     assert np.mean(asked) < 35 / 4

@@ -47,8 +47,12 @@ def test_the_sums_for_a_city_match_a_calculation_by_hand(bundled):
     kb = bundled("city-medical")
     hidden, last = kb.engine.training.weights["rating"].layers
     inputs = [1.5, 1, 0.5, 1, -0.5, 1, -1.5, 1, 0.5, 1]  # each indicator's code, and that it is known
-    middle = [math.tanh(sum(hidden.matrices[0][k][j] * inputs[k] for k in range(10)) - hidden.thresholds[j]) for j in range(6)]
-    raised = [math.exp(sum(last.matrices[0][k][j] * middle[k] for k in range(6)) - last.thresholds[j]) for j in range(4)]
+    middle = [
+        math.tanh(sum(hidden.matrices[0][k][j] * inputs[k] for k in range(10)) - hidden.thresholds[j]) for j in range(6)
+    ]
+    raised = [
+        math.exp(sum(last.matrices[0][k][j] * middle[k] for k in range(6)) - last.thresholds[j]) for j in range(4)
+    ]
     outputs = kb.decide(dict(zip(INDICATORS, "vgabg")))["capacity"].outputs
     assert list(outputs.values()) == pytest.approx([each / sum(raised) for each in raised], rel=1e-4)
 
@@ -104,13 +108,21 @@ def test_a_bad_answer_is_an_error_and_never_an_unknown(answers, said):
 def test_a_declared_value_wins_over_a_word_for_unknown():
     kb, case = expert.loads(CLINIC), {"symptoms": "cough", "age": 40, "floor": 0}
     assert kb.decide(case | {"smoker": "NA"})["triage"].value == "rest"
-    assert {kb.decide(case | {"smoker": blank})["triage"].pending for blank in (None, "", "?", math.nan, pd.NA)} == {("chest",)}
+    assert {kb.decide(case | {"smoker": blank})["triage"].pending for blank in (None, "", "?", math.nan, pd.NA)} == {
+        ("chest",)
+    }
 
 
 def test_a_rule_that_waits_is_pending_and_otherwise_waits_for_it():
     waiting, done = (expert.loads(CLINIC).decide(each)["triage"] for each in ({"symptoms": "rash"}, {"symptoms": []}))
     assert (waiting.value, waiting.pending, waiting.missing) == (None, ("infant",), ("age",))
-    assert (done.value, done.source, done.confidence, done.advice, done.missing) == ("rest", "otherwise", 1, "Drink water.", ())
+    assert (done.value, done.source, done.confidence, done.advice, done.missing) == (
+        "rest",
+        "otherwise",
+        1,
+        "Drink water.",
+        (),
+    )
 
 
 def test_an_answer_that_does_not_apply_is_ignored_with_a_notice():
@@ -119,7 +131,12 @@ def test_an_answer_that_does_not_apply_is_ignored_with_a_notice():
 
 
 def test_bands_keep_their_limits():
-    assert [expert.loads(CLINIC).decide({"age": age})["stage"].value for age in (17.9, 18, 65, 65.1)] == ["child", "adult", "adult", "senior"]
+    assert [expert.loads(CLINIC).decide({"age": age})["stage"].value for age in (17.9, 18, 65, 65.1)] == [
+        "child",
+        "adult",
+        "adult",
+        "senior",
+    ]
 
 
 def test_a_table_that_lacks_a_column_names_the_near_miss():
@@ -130,7 +147,9 @@ def test_a_table_that_lacks_a_column_names_the_near_miss():
 
 
 def judged(condition, **answers):
-    kb = expert.loads(f"concept a is a number\nconcept b is a number\nconcept holds is one of yes, no\n otherwise no\nrule r: if {condition} then holds is yes")
+    kb = expert.loads(
+        f"concept a is a number\nconcept b is a number\nconcept holds is one of yes, no\n otherwise no\nrule r: if {condition} then holds is yes"
+    )
     value = kb.decide(answers)["holds"].value
     assert kb.decide_many([answers], partial=True)["holds"].value[0] == value
     return value

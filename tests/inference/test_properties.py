@@ -48,7 +48,9 @@ def test_a_consultation_stops_only_where_it_may(seed, network):
         value = turn.decision["goal"].value
         assert value == kb.decide(told)["goal"].value
         if turn.status == "final":
-            assert set(values(kb, world.completions({name: each for name, each in told.items() if each is not None}))) == {value}
+            assert set(
+                values(kb, world.completions({name: each for name, each in told.items() if each is not None}))
+            ) == {value}
         if certainty == 1 or not network:  # with rules alone, stopping early would skip one
             assert set(values(kb, world.completions(told))) == {value}
         if turn.status == "settled":

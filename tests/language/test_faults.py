@@ -85,7 +85,9 @@ def test_the_dsl_has_friendly_messages_too(source, said):
 
 
 def test_yaml_keeps_words_as_they_were_written():
-    kb = expert.loads("concepts:\n  a: {values: [no, 007, 1e-5, null]}\n  b: {values: [x], otherwise: x}\nrules: {r: if a is no then b is x}")
+    kb = expert.loads(
+        "concepts:\n  a: {values: [no, 007, 1e-5, null]}\n  b: {values: [x], otherwise: x}\nrules: {r: if a is no then b is x}"
+    )
     assert kb.concepts["a"].names == ("no", "007", "1e-5", "null")
 
 
@@ -114,7 +116,10 @@ def test_converting_loses_nothing_and_the_schema_accepts_it(path, tmp_path):
 
 def test_the_shipped_schema_is_current_and_refuses_an_unknown_key():
     shipped = json.loads((EVERYTHING.parents[2] / "grammars" / "expert.schema.json").read_text())
-    assert shipped["$defs"]["ConceptKeys"]["properties"].keys() == json_schema()["$defs"]["ConceptKeys"]["properties"].keys()
+    assert (
+        shipped["$defs"]["ConceptKeys"]["properties"].keys()
+        == json_schema()["$defs"]["ConceptKeys"]["properties"].keys()
+    )
     assert shipped["properties"].keys() == json_schema()["properties"].keys()
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"concepts": {"a": {"valeus": ["x"]}}}, shipped)

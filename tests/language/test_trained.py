@@ -27,7 +27,10 @@ def test_every_released_format_opens_whole(version, cli):
     for case in json.loads((folder / "verdicts.json").read_text()):
         for goal, (value, confidence) in case["decision"].items():
             verdict = kb.decide(case["answers"])[goal].to_dict()
-            assert (verdict["value"], verdict["confidence"]) == (pytest.approx(value, rel=1e-4) if isinstance(value, float) else value, pytest.approx(confidence, abs=1e-4))
+            assert (verdict["value"], verdict["confidence"]) == (
+                pytest.approx(value, rel=1e-4) if isinstance(value, float) else value,
+                pytest.approx(confidence, abs=1e-4),
+            )
         assert kb.consult(case["answers"]).status and kb.explain(case["answers"], "triage").to_dict()
     resumed = cli("consult", folder / "everything.kbz", "--resume", folder / "consultation.json", input=":answers")
     assert "emergency" in resumed.stdout and "pain      unknown" in resumed.stdout and not resumed.stderr
@@ -57,7 +60,10 @@ def test_a_knowledge_base_is_picklable_and_safe_across_threads(bundled):
 
 
 def rezipped(packed, **changes):
-    with zipfile.ZipFile(io.BytesIO(packed)) as old, zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
+    with (
+        zipfile.ZipFile(io.BytesIO(packed)) as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new,
+    ):
         for name in old.namelist():
             new.writestr(name, changes.get(name.partition(".")[0], lambda content: content)(old.read(name)))
     return out.getvalue()
@@ -68,7 +74,10 @@ def rezipped(packed, **changes):
     [
         (lambda packed: packed[: len(packed) // 2], "truncated"),
         (lambda packed: rezipped(packed, arrays=lambda content: content[::-1]), "altered"),
-        (lambda packed: rezipped(packed, manifest=lambda content: content.replace(b'"format": 1', b'"format": 99')), "newer release"),
+        (
+            lambda packed: rezipped(packed, manifest=lambda content: content.replace(b'"format": 1', b'"format": 99')),
+            "newer release",
+        ),
     ],
 )
 def test_a_harmed_file_is_named_as_such(bundled, harm, said):
@@ -86,12 +95,25 @@ def test_weights_that_are_not_finite_are_never_used(bundled):
 
 
 def capped(*arguments, limit=(resource.RLIMIT_AS, (1 << 30,) * 2)):
-    command, environment = [sys.executable, "-B", "-m", "expert", *map(str, arguments)], {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.run(command, preexec_fn=lambda: resource.setrlimit(*limit), env=environment, capture_output=True, text=True, timeout=60)
+    command, environment = (
+        [sys.executable, "-B", "-m", "expert", *map(str, arguments)],
+        {**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+    )
+    return subprocess.run(
+        command,
+        preexec_fn=lambda: resource.setrlimit(*limit),
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
 
 
 def zip_bomb():
-    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("arrays.bin", "w") as member:
+    with (
+        zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("arrays.bin", "w") as member,
+    ):
         for _ in range(300):
             member.write(bytes(1_000_000))
     return out.getvalue()

@@ -14,11 +14,20 @@ XOR = [{"a": a, "b": b, "z": a ^ b} for a in (0, 1) for b in (0, 1)]
 
 
 def trained(cases, network, seed=0):
-    return expert.loads(f"concepts: {{a: &n {{type: number}}, b: *n, z: *n}}\nnetworks: {{net: {{inputs: [a, b], outputs: [z], {network}}}}}", cases, seed)
+    return expert.loads(
+        f"concepts: {{a: &n {{type: number}}, b: *n, z: *n}}\nnetworks: {{net: {{inputs: [a, b], outputs: [z], {network}}}}}",
+        cases,
+        seed,
+    )
 
 
 def parameters(kb):
-    return [float(each) for layer in kb.engine.training.weights["net"].layers for part in (*layer.matrices, layer.thresholds) for each in part.T.ravel()]
+    return [
+        float(each)
+        for layer in kb.engine.training.weights["net"].layers
+        for part in (*layer.matrices, layer.thresholds)
+        for each in part.T.ravel()
+    ]
 
 
 def sigmoid(x):
@@ -30,9 +39,18 @@ def test_gradients_agree_with_finite_differences(activation):
     random = np.random.default_rng(0)
 
     def layer(size, reads):
-        return Layer(tuple("xyz"[:size]), tuple(reads), tuple(random.normal(size=(each, size)) for each in reads.values()), random.normal(size=size), activation)
+        return Layer(
+            tuple("xyz"[:size]),
+            tuple(reads),
+            tuple(random.normal(size=(each, size)) for each in reads.values()),
+            random.normal(size=size),
+            activation,
+        )
 
-    stack, heads = Stack([[layer(3, {0: 4}), layer(2, {0: 4, 1: 3}), layer(3, {1: 3, 2: 2})]], np.float64), [Head("z", 0, 3, activation, "each")]
+    stack, heads = (
+        Stack([[layer(3, {0: 4}), layer(2, {0: 4, 1: 3}), layer(3, {1: 3, 2: 2})]], np.float64),
+        [Head("z", 0, 3, activation, "each")],
+    )
     batch = Batch(random.normal(size=(5, 4)), random.random((5, 3)))
     stack.backpropagate(batch, squared_error(heads))
 
@@ -63,7 +81,9 @@ def test_a_step_of_the_perceptrons_rule():
 def test_a_step_of_the_delta_rule():
     out = math.tanh(0.2 - 0.8 - 0.1)
     delta = 0.5 * (1 - out) * (1 - out**2)
-    kb = trained([{"a": 1, "b": 2, "z": 1}], f"{START}, activation: tanh, learn: {{method: delta, rate: 0.5, iterations: 1}}")
+    kb = trained(
+        [{"a": 1, "b": 2, "z": 1}], f"{START}, activation: tanh, learn: {{method: delta, rate: 0.5, iterations: 1}}"
+    )
     assert parameters(kb) == pytest.approx([0.2 + delta, -0.4 + 2 * delta, 0.1 - delta])
 
 
@@ -81,7 +101,9 @@ def test_backpropagation_with_momentum_worked_by_hand(batch):
             last, due = [0.5 * each + 0.2 * before for each, before in zip(due, last)], [0] * 5
             now = [weight + step for weight, step in zip(now, last)]
     weights = "weights: [{matrix: [[0.2, -0.4]], thresholds: [0.1]}, {matrix: [[0.7]], thresholds: [-0.3]}]"
-    kb = trained(XOR, f"{weights}, learn: {{method: backprop, rate: 0.5, momentum: 0.2, iterations: 2, batch: {batch}}}")
+    kb = trained(
+        XOR, f"{weights}, learn: {{method: backprop, rate: 0.5, momentum: 0.2, iterations: 2, batch: {batch}}}"
+    )
     assert parameters(kb) == pytest.approx(now, abs=1e-12)
 
 
@@ -96,7 +118,10 @@ def test_backpropagation_learns_xor_down_to_the_error_asked_for():
 
 
 def test_not_converging_is_reported_plainly():
-    assert "did not converge" in trained(XOR, "learn: {method: perceptron, until_signs: true, iterations: 50}").warnings[-1]
+    assert (
+        "did not converge"
+        in trained(XOR, "learn: {method: perceptron, until_signs: true, iterations: 50}").warnings[-1]
+    )
     with pytest.raises(expert.ExpertError, match="grew without bound"):
         trained(XOR, "activation: linear, learn: {method: delta, rate: 50}")
 
@@ -106,7 +131,11 @@ def test_training_respects_connect_and_fixed_thresholds(learn):
     kb = trained(XOR * 3, f"hidden: [[p, q]], thresholds: [0.5, learned], connect: {{p: [a], z: [p, q, b]}}{learn}")
     weights = kb.engine.training.weights["net"]
     (hidden, last), of_b = weights.layers, [node.startswith("b") for node in weights.input_nodes]
-    assert not hidden.matrices[0][of_b, 0].any() and hidden.matrices[0][of_b, 1].any() and hidden.thresholds.tolist() == [0.5, 0.5]
+    assert (
+        not hidden.matrices[0][of_b, 0].any()
+        and hidden.matrices[0][of_b, 1].any()
+        and hidden.thresholds.tolist() == [0.5, 0.5]
+    )
     assert last.reads == (0, 1) and last.matrices[0][of_b].any() and not last.matrices[0][np.logical_not(of_b)].any()
 
 
@@ -116,15 +145,26 @@ def test_an_untrained_theory_agrees_with_its_rules(seed):
 
     world = World(seed)
     term, first, second, veto = (condition(world.rng, world.asked, plain=True) for _ in range(4))
-    theory = [f"if {text(term)} then t", f"if t and {text(first)} then goal is x", f"if not t or {text(second)} then goal is y", f"if {text(veto)} then goal is not x"]
+    theory = [
+        f"if {text(term)} then t",
+        f"if t and {text(first)} then goal is x",
+        f"if not t or {text(second)} then goal is y",
+        f"if {text(veto)} then goal is not x",
+    ]
     network = {"inputs": list(world.asked), "outputs": ["goal"], "theory": theory}
-    kb = expert.loads(yaml.safe_dump({"concepts": world.asked | {"goal": {"values": list("xyzw")}}, "networks": {"net": network}}))
+    kb = expert.loads(
+        yaml.safe_dump({"concepts": world.asked | {"goal": {"values": list("xyzw")}}, "networks": {"net": network}})
+    )
     for case in (world.case(0) for _ in range(40)):
         t, a, b, barred = (truth(each, case) for each in (term, first, second, veto))
         assert kb.decide(case)["goal"].value == ("x" if t and a and not barred else "y" if not t or b else None)
 
 
-@pytest.mark.parametrize(("rule", "said"), [("if ghost then z is x", "concludes `ghost`"), ("if a is x then idle", "uses `idle`")])
+@pytest.mark.parametrize(
+    ("rule", "said"), [("if ghost then z is x", "concludes `ghost`"), ("if a is x then idle", "uses `idle`")]
+)
 def test_a_theorys_term_must_be_concluded_and_used(rule, said):
     with pytest.raises(expert.ExpertError, match=said):
-        expert.loads(f"concepts: {{a: &w {{values: [x, y]}}, z: *w}}\nnetworks: {{n: {{inputs: [a], outputs: [z], theory: [{rule}]}}}}")
+        expert.loads(
+            f"concepts: {{a: &w {{values: [x, y]}}, z: *w}}\nnetworks: {{n: {{inputs: [a], outputs: [z], theory: [{rule}]}}}}"
+        )

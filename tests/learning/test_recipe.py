@@ -12,14 +12,24 @@ CONCEPTS = "concepts: {a: &w {values: [x, y]}, b: *w, c: *w, n: {type: number}, 
 
 def cases(size=300, noise=0.0):
     random = np.random.default_rng(0)
-    frame = pd.DataFrame({**{name: random.choice(["x", "y"], size) for name in "abc"}, "n": random.normal(50, 10, size)})
+    frame = pd.DataFrame(
+        {**{name: random.choice(["x", "y"], size) for name in "abc"}, "n": random.normal(50, 10, size)}
+    )
     flipped = random.random(size) < noise
     several = [["p"] * (b == "x") + ["q"] * (n > 50) for b, n in zip(frame.b, frame.n)]
-    return frame.assign(z=np.where((frame.a == "x") ^ flipped, "x", "y"), several=several, amount=1000 * frame.n + 5000 * (frame.b == "x"))
+    return frame.assign(
+        z=np.where((frame.a == "x") ^ flipped, "x", "y"),
+        several=several,
+        amount=1000 * frame.n + 5000 * (frame.b == "x"),
+    )
 
 
 def kb_of(network="outputs: [z]", frame=None, rest="", concepts=CONCEPTS, seed=0):
-    return expert.loads(f"{concepts}networks:\n  net: {{inputs: [a, b, c, n], {network}}}\n{rest}", cases() if frame is None else frame, seed)
+    return expert.loads(
+        f"{concepts}networks:\n  net: {{inputs: [a, b, c, n], {network}}}\n{rest}",
+        cases() if frame is None else frame,
+        seed,
+    )
 
 
 def test_one_network_learns_goals_of_every_kind():
@@ -35,7 +45,9 @@ def test_confidence_is_calibrated_with_and_without_the_answer():
 
 
 def test_the_cost_of_a_mistake_moves_the_verdict():
-    kb = kb_of(frame=cases(noise=0.2), concepts=CONCEPTS.replace("z: *w", "z: {values: [x, y], mistakes: {x: {y: 50}}}"))
+    kb = kb_of(
+        frame=cases(noise=0.2), concepts=CONCEPTS.replace("z: *w", "z: {values: [x, y], mistakes: {x: {y: 50}}}")
+    )
     verdict = kb.decide({"a": "x"})["z"]
     assert verdict.value == "y" and verdict.confidence < 0.35
 
@@ -45,12 +57,19 @@ def test_doubt_about_a_concluded_input_lowers_the_confidence_downstream():
     concepts = CONCEPTS.replace("z: *w", "z: *w, last: *w, told: *w")
     rest = "  next: {inputs: [z, c], outputs: [last]}\nrules: {r: if z is x then told is x}"
     decision = kb_of(frame=frame, rest=rest, concepts=concepts).decide({"a": "x", "c": "x"})
-    assert decision["last"].confidence == pytest.approx(decision["z"].confidence, abs=0.03) and decision["z"].confidence < 0.9
+    assert (
+        decision["last"].confidence == pytest.approx(decision["z"].confidence, abs=0.03)
+        and decision["z"].confidence < 0.9
+    )
     assert decision["told"].confidence == pytest.approx(decision["z"].confidence)
 
 
 def test_the_same_seed_gives_the_same_weights():
-    assert kb_of(frame=cases(40)).fingerprint == kb_of(frame=cases(40)).fingerprint != kb_of(frame=cases(40), seed=1).fingerprint
+    assert (
+        kb_of(frame=cases(40)).fingerprint
+        == kb_of(frame=cases(40)).fingerprint
+        != kb_of(frame=cases(40), seed=1).fingerprint
+    )
 
 
 @pytest.mark.parametrize("size", [1, 2, 10])
@@ -72,7 +91,10 @@ def test_it_says_what_it_found_in_the_cases():
 def test_an_unfamiliar_case_gets_a_notice():
     kb = kb_of(frame=cases().assign(c=lambda each: each.b))
     assert not kb.decide({"a": "x", "b": "x", "c": "x", "n": 50})["z"].notices
-    assert "outside" in kb.decide({"n": 1e200})["z"].notices[0] and "unfamiliar" in kb.decide({"b": "x", "c": "y"})["z"].notices[0]
+    assert (
+        "outside" in kb.decide({"n": 1e200})["z"].notices[0]
+        and "unfamiliar" in kb.decide({"b": "x", "c": "y"})["z"].notices[0]
+    )
 
 
 def test_show_says_what_the_cases_made_of_a_theory():
@@ -89,11 +111,17 @@ def test_improving_one_indicator_never_lowers_a_citys_grade(seed):
 
 
 def test_falling_holds_even_against_the_cases():
-    amounts = kb_of("outputs: [amount], falling: [n]").decide_many([{"n": n} for n in range(0, 100, 5)], partial=True)["amount"].value
+    amounts = (
+        kb_of("outputs: [amount], falling: [n]")
+        .decide_many([{"n": n} for n in range(0, 100, 5)], partial=True)["amount"]
+        .value
+    )
     assert (np.diff(amounts) <= 1e-2).all()
 
 
-@pytest.mark.parametrize("weights", ["learn: {method: backprop}", "activation: linear, weights: [{matrix: [[0, 0, 0, 0, 0, 0, -1]]}]"])
+@pytest.mark.parametrize(
+    "weights", ["learn: {method: backprop}", "activation: linear, weights: [{matrix: [[0, 0, 0, 0, 0, 0, -1]]}]"]
+)
 def test_weights_that_cannot_keep_the_promise_are_an_error(weights):
     with pytest.raises(expert.ExpertError, match="guarantee"):
         kb_of(f"outputs: [amount], rising: [n], {weights}")
@@ -102,12 +130,32 @@ def test_weights_that_cannot_keep_the_promise_are_an_error(weights):
 @pytest.mark.parametrize(("name", "least"), [("soybean", 0.93), ("dermatology", 0.96)])
 def test_five_fold_accuracy(shared, name, least):
     frame = pd.read_csv(shared / "data" / f"{name}.csv", dtype=str, keep_default_na=False)
-    source, folds = expert.draft(frame, "disease"), StratifiedKFold(5, shuffle=True, random_state=0).split(frame, frame.disease)
-    right = [expert.loads(source, frame.iloc[train]).decide_many(frame.iloc[test])["disease"].value == frame.disease[test] for train, test in folds]
+    source, folds = (
+        expert.draft(frame, "disease"),
+        StratifiedKFold(5, shuffle=True, random_state=0).split(frame, frame.disease),
+    )
+    right = [
+        expert.loads(source, frame.iloc[train]).decide_many(frame.iloc[test])["disease"].value == frame.disease[test]
+        for train, test in folds
+    ]
     assert np.concatenate(right).mean() >= least
 
 
-@pytest.mark.parametrize("name", ["car", "nursery", "mushroom", "heart_cleveland", "hypothyroid", "credit_g", "promoters", "splice", "ai4i2020", "adult"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "car",
+        "nursery",
+        "mushroom",
+        "heart_cleveland",
+        "hypothyroid",
+        "credit_g",
+        "promoters",
+        "splice",
+        "ai4i2020",
+        "adult",
+    ],
+)
 def test_draft_train_and_decide_beat_the_majority_guess(shared, name):
     table = expert.read_table(shared / "data" / f"{name}.csv")
     goal, some = table.names[-1], expert.cases.shuffle(table).take(range(min(len(table), 800)))

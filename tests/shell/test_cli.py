@@ -34,7 +34,9 @@ def test_from_a_table_to_a_consultation(cli, tmp_path):
 def test_an_authors_source_is_not_overwritten(cli, tmp_path):
     (tmp_path / "mine.kb").write_text("mine")
     assert "--force" in cli("convert", "xor", "-o", "mine.kb", code=1).stderr
-    assert ".kbz" in cli("train", "xor", "-o", "mine.kb", code=1).stderr and (tmp_path / "mine.kb").read_text() == "mine"
+    assert (
+        ".kbz" in cli("train", "xor", "-o", "mine.kb", code=1).stderr and (tmp_path / "mine.kb").read_text() == "mine"
+    )
 
 
 def test_a_converted_source_still_finds_its_cases(cli):
@@ -47,7 +49,9 @@ def test_json_is_to_dict(cli, bundled):
     words, kb = [f"{name}={value}" for name, value in answers.items()], bundled("animals")
     assert json.loads(cli("decide", "animals", *words, "--json").stdout) == kb.decide(answers).to_dict()
     assert json.loads(cli("explain", "animals", *words, "--json").stdout) == kb.explain(answers).to_dict()
-    assert json.loads(cli("consult", "animals", "--json", input="\n".join(words)).stdout) == kb.consult(answers).to_dict()
+    assert (
+        json.loads(cli("consult", "animals", "--json", input="\n".join(words)).stdout) == kb.consult(answers).to_dict()
+    )
 
 
 def test_exit_codes(cli):
@@ -63,22 +67,47 @@ def test_a_pipe_that_ends_early_gets_the_verdict_so_far_with_its_pending_rules(c
 
 
 def test_show_gives_each_nodes_sums(cli):
-    assert ["h1", "5.2400", "8.0100", "0.0590"] in [line.split() for line in cli("show", "xor", "x1=1", "x2=0").stdout.splitlines()]
+    assert ["h1", "5.2400", "8.0100", "0.0590"] in [
+        line.split() for line in cli("show", "xor", "x1=1", "x2=0").stdout.splitlines()
+    ]
     assert "engineer (0.9)" in cli("show", "low-carbon").stdout
 
 
 def test_teaching_changes_the_verdict_and_exports_a_working_folder(cli, tmp_path):
     case = "x1=1 x2=1 x3=-1 x4=1 x5=-1\n"
     assert "y: 1" in cli("consult", "delta-neuron", input=case).stdout
-    assert "y: -1" in cli("consult", "delta-neuron", input=case + ":teach -1\n:teach remove 1\n:train\n:export mine\n").stdout
-    assert len(expert.read_table("mine/cases.csv")) == 8 and "y: -1" in cli("consult", "mine/delta-neuron.yaml", input=case).stdout
+    assert (
+        "y: -1"
+        in cli("consult", "delta-neuron", input=case + ":teach -1\n:teach remove 1\n:train\n:export mine\n").stdout
+    )
+    assert (
+        len(expert.read_table("mine/cases.csv")) == 8
+        and "y: -1" in cli("consult", "mine/delta-neuron.yaml", input=case).stdout
+    )
     assert "already exists" in cli("consult", "delta-neuron", input=":export mine", code=1).stderr
 
 
 def test_the_commands_at_the_prompt(cli, tmp_path):
-    lines = ["feath", "flies = n", "undo", "flies = y", "how", "why not penguin", "what if flies=no, swims=yes", ":change flies", "2", "save a.json", "restart", "resume a.json", "answers"]
+    lines = [
+        "feath",
+        "flies = n",
+        "undo",
+        "flies = y",
+        "how",
+        "why not penguin",
+        "what if flies=no, swims=yes",
+        ":change flies",
+        "2",
+        "save a.json",
+        "restart",
+        "resume a.json",
+        "answers",
+    ]
     said = cli("consult", "animals", input="\n".join(lines)).stdout
-    assert all(each in said for each in ("Only birds have feathers.", "Rule penguin could conclude it", "animal: penguin", "flies     no"))
+    assert all(
+        each in said
+        for each in ("Only birds have feathers.", "Rule penguin could conclude it", "animal: penguin", "flies     no")
+    )
     assert json.loads((tmp_path / "a.json").read_text())["answers"] == {"covering": "feathers", "flies": "no"}
     assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600]
 
@@ -91,19 +120,42 @@ def test_saving_replaces_no_other_kind_of_file(cli, tmp_path):
 
 def test_the_cases_commands(cli):
     log = locate("machine-failure").parent / "log.csv"
-    cli("cases", "label", log, "--unit", "machine", "--time", "date", "--failure", "failed", "--windows", "3,15", "-o", "all.csv")
+    cli(
+        "cases",
+        "label",
+        log,
+        "--unit",
+        "machine",
+        "--time",
+        "date",
+        "--failure",
+        "failed",
+        "--windows",
+        "3,15",
+        "-o",
+        "all.csv",
+    )
     assert "96 cases with no active output" in cli("cases", "clean", "all.csv", "-o", "some.jsonl").stderr
     cli("cases", "split", "some.jsonl", "--train", "a.csv", "--test", "b.xlsx", "--group", "machine")
     assert "█" in cli("cases", "stats", "a.csv", "b.xlsx").stdout
     cli("cases", "move", "a.csv", "5-6", "--to", "1", "-o", "c.csv")
-    assert len(cli("cases", "drop", "c.csv", "1,3-4").stdout.splitlines()) == len(cli("cases", "shuffle", "a.csv").stdout.splitlines()) - 3
-    assert "longest run" in cli("cases", "list", "a.csv").stderr and "would be lost" in cli("cases", "shuffle", "a.csv", "-o", "a.csv", code=1).stderr
+    assert (
+        len(cli("cases", "drop", "c.csv", "1,3-4").stdout.splitlines())
+        == len(cli("cases", "shuffle", "a.csv").stdout.splitlines()) - 3
+    )
+    assert (
+        "longest run" in cli("cases", "list", "a.csv").stderr
+        and "would be lost" in cli("cases", "shuffle", "a.csv", "-o", "a.csv", code=1).stderr
+    )
 
 
 def test_the_report_is_one_page_that_loads_nothing(cli, tmp_path):
     cli("report", "machine-failure", "--folds", "2", "--jobs", "1", "--consultations", "2")
     page = (tmp_path / "report.html").read_text()
-    assert all(each in page for each in ("The network", "heat map", "Learning curve", "Confusion matrix", "training beside test"))
+    assert all(
+        each in page
+        for each in ("The network", "heat map", "Learning curve", "Confusion matrix", "training beside test")
+    )
     assert not any(each in page for each in ("://", "<script", "src="))
 
 
@@ -116,14 +168,23 @@ def test_an_authors_text_stays_text(cli, tmp_path, command):
 
 
 def test_standard_input_and_redirected_output_are_utf_8(tmp_path):
-    (tmp_path / "kb.kb").write_text("concept 床 is one of 多, 少\nconcept 级 is one of 好\nrule r: if 床 is 多 then 级 is 好")
+    (tmp_path / "kb.kb").write_text(
+        "concept 床 is one of 多, 少\nconcept 级 is one of 好\nrule r: if 床 is 多 then 级 is 好"
+    )
     environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
-    result = subprocess.run([*EXPERT, "decide", tmp_path / "kb.kb", "--cases", "-"], input="床\n多\n".encode(), capture_output=True, env=environment)
+    result = subprocess.run(
+        [*EXPERT, "decide", tmp_path / "kb.kb", "--cases", "-"],
+        input="床\n多\n".encode(),
+        capture_output=True,
+        env=environment,
+    )
     assert result.stdout.decode().splitlines()[1].startswith("多,好,")
 
 
 def test_a_closed_pipe_prints_no_traceback():
-    with subprocess.Popen([*EXPERT, "show", "soybean", "--all"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        [*EXPERT, "show", "soybean", "--all"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
         child.stdout.readline()
         child.stdout.close()
         assert child.stderr.read() == b""

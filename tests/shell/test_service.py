@@ -12,12 +12,22 @@ from fastapi.testclient import TestClient
 
 import expert
 
-CASE = {"canker_lesion": "dna", "leafspot_size": "gt-1/8", "date": "june", "precip": "lt-norm", "leafspots_marg": "w-s-marg"}
+CASE = {
+    "canker_lesion": "dna",
+    "leafspot_size": "gt-1/8",
+    "date": "june",
+    "precip": "lt-norm",
+    "leafspots_marg": "w-s-marg",
+}
 
 
 @contextmanager
 def served(*arguments):
-    with subprocess.Popen([sys.executable, "-m", "expert", "serve", *map(str, arguments), "--port", "0"], stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        [sys.executable, "-m", "expert", "serve", *map(str, arguments), "--port", "0"],
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as child:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+", child.stderr.readline())[0]
         finally:
@@ -55,7 +65,9 @@ def test_python_the_cli_http_and_the_page_hold_the_same_consultation(bundled, cl
     assert soybean.post("/decide", json={"answers": told}).json()["disease"]["value"] == value
     assert page.locator(".verdict h2").inner_text() == kb.concepts["disease"].call(value)
     piped = cli("consult", "soybean", input="\n".join(told.values())).stdout
-    assert [line for line in piped.splitlines() if line.endswith("?")] == [kb.concepts[name].asking for name in told] and f"disease: {value}" in piped
+    assert [line for line in piped.splitlines() if line.endswith("?")] == [
+        kb.concepts[name].asking for name in told
+    ] and f"disease: {value}" in piped
     assert all(url.startswith(str(soybean.base_url)) for url in requested)
 
 
@@ -81,16 +93,26 @@ rules: {r: if pain is زیاد then care is پزشک}
             for key in keys:
                 page.keyboard.press(key)
         assert page.locator(".verdict h2").inner_text() == "پزشک"
-        assert page.evaluate("[document.dir, document.images.length, document.documentElement.scrollWidth]") == ["rtl", 0, 360]
+        assert page.evaluate("[document.dir, document.images.length, document.documentElement.scrollWidth]") == [
+            "rtl",
+            0,
+            360,
+        ]
         page.locator("#answers button").last.click()
         page.keyboard.press("1")
-        assert page.locator(".verdict h2").inner_text() == "خانه" and "<b>تب</b>" in page.locator("#answers").inner_text()
+        assert (
+            page.locator(".verdict h2").inner_text() == "خانه" and "<b>تب</b>" in page.locator("#answers").inner_text()
+        )
 
 
 def test_a_bad_answer_names_the_concept_and_its_values(soybean, bundled):
     reply = soybean.post("/decide", json={"answers": {"hail": "maybe"}})
     assert (reply.status_code, reply.json()["concept"], reply.json()["values"]) == (422, "hail", ["yes", "no"])
-    assert reply.headers["Expert-Fingerprint"] == bundled("soybean").fingerprint == soybean.get("/health").json()["fingerprint"]
+    assert (
+        reply.headers["Expert-Fingerprint"]
+        == bundled("soybean").fingerprint
+        == soybean.get("/health").json()["fingerprint"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,7 +135,10 @@ def test_a_bad_request_is_refused(bundled, path, body, status):
 
 
 def test_it_allows_no_other_origin_or_host_name_and_exposes_no_file(soybean):
-    assert "access-control-allow-origin" not in soybean.get("/concepts", headers={"Origin": "http://elsewhere.test"}).headers
+    assert (
+        "access-control-allow-origin"
+        not in soybean.get("/concepts", headers={"Origin": "http://elsewhere.test"}).headers
+    )
     assert soybean.get("/concepts", headers={"Host": "elsewhere.test"}).status_code == 400
     assert {soybean.get(path).status_code for path in ("/page.html", "/docs", "/soybean.kbz")} == {404}
 
@@ -126,11 +151,30 @@ def test_it_can_be_mounted_and_opened_to_an_origin(bundled):
     assert reply.json() == json.loads(json.dumps(bundled("xor").decide_many(cases).to_dict()))
     assert reply.headers["access-control-allow-origin"] == "http://app.test"
     document = client.get("/xor/openapi.json").json()
-    assert document["servers"] == [{"url": "/xor"}] and document["components"]["schemas"]["Answers"]["properties"]["x1"]["anyOf"][0]["enum"] == ["0", "1"]
+    assert document["servers"] == [{"url": "/xor"}] and document["components"]["schemas"]["Answers"]["properties"][
+        "x1"
+    ]["anyOf"][0]["enum"] == ["0", "1"]
 
 
 def test_schemathesis_finds_no_server_error(tmp_path, request):
     with served(request.config.rootpath / "tests" / "formats" / "1" / "everything.kbz") as url:
-        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", "--url", url, "--seed", "0", "--max-examples", "15"]
-        result = subprocess.run([*command, "--phases", "coverage,fuzzing", "--checks", "not_a_server_error,response_schema_conformance"], cwd=tmp_path, capture_output=True, text=True)
+        command = [
+            sys.executable,
+            "-m",
+            "schemathesis.cli",
+            "run",
+            f"{url}/openapi.json",
+            "--url",
+            url,
+            "--seed",
+            "0",
+            "--max-examples",
+            "15",
+        ]
+        result = subprocess.run(
+            [*command, "--phases", "coverage,fuzzing", "--checks", "not_a_server_error,response_schema_conformance"],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
     assert result.returncode == 0 and "passed" in result.stdout, result.stdout

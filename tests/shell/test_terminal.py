@@ -16,7 +16,15 @@ def start(tmp_path):
 
     def spawn(kb, columns=100, **environment):
         environment = {**os.environ, "TERM": "xterm", "HOME": str(tmp_path), **environment}
-        child = pexpect.spawn(sys.executable, ["-B", "-m", "expert", "consult", kb], cwd=tmp_path, env=environment, dimensions=(40, columns), encoding="utf-8", timeout=30)
+        child = pexpect.spawn(
+            sys.executable,
+            ["-B", "-m", "expert", "consult", kb],
+            cwd=tmp_path,
+            env=environment,
+            dimensions=(40, columns),
+            encoding="utf-8",
+            timeout=30,
+        )
         children.append(child)
         return child
 
