@@ -28,7 +28,8 @@ PANDAS = """
 import pickle, sys, pandas as pd
 model, frame = pickle.load(open(sys.argv[1], "rb")), pd.read_csv(sys.argv[2], keep_default_na=False, na_values=[""])
 chances = model.predict_proba(frame)
-frame.assign(verdict=model.classes_[chances.argmax(1)], confidence=chances.max(1).round(4)).to_csv(sys.argv[3], index=False)
+frame["verdict"], frame["confidence"] = model.classes_[chances.argmax(1)], chances.max(1).round(4)
+frame.to_csv(sys.argv[3], index=False)
 """
 FASTAPI = """
 import pickle, sys, fastapi, pandas as pd, uvicorn
@@ -211,11 +212,24 @@ def http():
 def commands():
     header("seconds", "303 cases of heart_cleveland", "10,000 of adult")
     lines = [
-        "new cases.csv --goal {goal} -o kb.yaml", "train kb.yaml", "check kb.yaml", "decide kb.kbz", "explain kb.kbz age=50", "show kb.kbz",
-        "decide kb.kbz --cases cases.csv -o out.xlsx", "decide kb.kbz --cases out.xlsx -o out.jsonl", "diff kb.kbz kb.kbz --cases cases.csv",
-        "convert kb.yaml", "rules kb.kbz", "evaluate kb.yaml", "report kb.yaml", "tune kb.yaml",
-        "cases split cases.csv --train a.csv --test b.csv", "cases shuffle cases.csv --alternate", "cases clean cases.csv",
-    ]  # fmt: skip
+        "new cases.csv --goal {goal} -o kb.yaml",
+        "train kb.yaml",
+        "check kb.yaml",
+        "decide kb.kbz",
+        "explain kb.kbz age=50",
+        "show kb.kbz",
+        "decide kb.kbz --cases cases.csv -o out.xlsx",
+        "decide kb.kbz --cases out.xlsx -o out.jsonl",
+        "diff kb.kbz kb.kbz --cases cases.csv",
+        "convert kb.yaml",
+        "rules kb.kbz",
+        "evaluate kb.yaml",
+        "report kb.yaml",
+        "tune kb.yaml",
+        "cases split cases.csv --train a.csv --test b.csv",
+        "cases shuffle cases.csv --alternate",
+        "cases clean cases.csv",
+    ]
     times = []
     for frame in (table("heart_cleveland"), table("adult")):
         with tempfile.TemporaryDirectory() as folder:

@@ -59,7 +59,7 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         from ..authoring.drafting import draft
 
         found = None if self.source is None else manuscript(self.source)
-        table, y = self._table(X, True, found and list(found.model.asked)), column_or_1d(y, warn=True)
+        table, y = self._table(X, True, list(found.model.asked) if found else None), column_or_1d(y, warn=True)
         check_consistent_length(table.rows, y)
         check_classification_targets(y)
         self.classes_ = np.unique(y)

@@ -20,7 +20,10 @@ _CONFIDENCES = np.array([*(round(step / 1e4, 4) for step in range(10_001)), None
 
 
 def read_table(source: Any, **format: Any) -> Table:
-    """A table that any function here takes. The keywords are `sheet`, `encoding`, `separator`, `decimal`, `dates`, `kind`."""
+    """A table that any function here takes.
+
+    The keywords are `sheet`, `encoding`, `separator`, `decimal`, `dates`, `kind`.
+    """
     found = Format(**format)
     if found.decimal not in (None, "point", "comma") or found.dates not in (None, "dmy", "mdy"):
         raise ExpertError("`decimal` is `point` or `comma`, and `dates` is `dmy` or `mdy`")
@@ -77,13 +80,15 @@ def _with_verdicts(table: Table, goal: Concept, verdicts: Verdicts, place: int |
 
 
 def decide_partitions(kb: KnowledgeBase, frame: Any, partial: bool = False, bad_cells: str = "error") -> Any:
-    """A Dask data frame with the verdicts added, as `expert decide --cases` adds them. Nothing runs until it is computed."""
+    """A Dask data frame with the verdicts added, as `expert decide --cases` adds them.
+
+    Nothing runs until it is computed.
+    """
     with needs_extra("dask"):
-        import dask
-        import dask.dataframe
+        from dask.delayed import delayed
     return frame.map_partitions(
         _decide_partition,
-        dask.delayed(kb),
+        delayed(kb),
         partial,
         bad_cells,
         meta=_decide_partition(frame._meta, kb, partial, bad_cells),

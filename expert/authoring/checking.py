@@ -57,7 +57,9 @@ class Checker:
         )
 
     def rules(self, whole: bool) -> Iterator[Finding]:
-        """Where the source is not `whole`, a broken rule might fill a gap or feed another, so only each rule's own text counts."""
+        """Where the source is not `whole`, a broken rule might fill a gap or feed another, so only each rule's own
+        text counts.
+        """
         for name in self.model.rules_for:
             coverage = Coverage(self.model, name, whole)
             for rule in coverage.never:
@@ -69,7 +71,10 @@ class Checker:
                     "no case meets all of its conditions",
                 )
             for rule, earlier in coverage.shadowed.items():
-                message = f"rule `{rule}` is shadowed: wherever it would conclude `{name}`, {listed(f'`{each}`' for each in earlier)} decides first"
+                message = (
+                    f"rule `{rule}` is shadowed: wherever it would conclude `{name}`, "
+                    f"{listed(f'`{each}`' for each in earlier)} decides first"
+                )
                 yield self.found(
                     "error",
                     "shadowed",
@@ -124,7 +129,10 @@ class Checker:
                     against.setdefault(clause.rule.name, []).extend(rows[wrong].tolist())
             for rule, found in ((rule, sorted(set(found))) for rule, found in against.items() if found):
                 message = f"rule `{rule}` is contradicted by {count(len(found), 'case')} of {table.origin}"
-                help = f"see {'rows' if found[1:] else 'row'} {listed((table.rows[row] for row in found), most=8)}; mend them, or make the rule part of a `theory`"
+                help = (
+                    f"see {'rows' if found[1:] else 'row'} {listed((table.rows[row] for row in found), most=8)}; "
+                    "mend them, or make the rule part of a `theory`"
+                )
                 yield self.found("error", "contradicted", ("rules", rule, KEY), message, help)
 
     def scenarios(self, engine: Engine) -> Iterator[list[Finding]]:

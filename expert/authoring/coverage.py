@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -114,7 +115,7 @@ class Coverage:
     def _boxes(self, book: Rulebook) -> dict[str, Array]:
         """By concept, (clauses, answers): the answers that each clause's tests of that concept alone allow."""
         boxes: dict[str, Array] = {}
-        truths = {}
+        truths: dict[object, tuple[str | None, Any]] = {}
         self.rest: list[set[object]] = [set() for _ in book.clauses]  # each clause's other tests
         for place, clause in enumerate(book.clauses):
             for test in clause.tests:
@@ -192,7 +193,7 @@ class Coverage:
         for rule in (rule for rule in beaten if rule not in effective):
             own = [place for place, name in enumerate(rule_of) if name == rule and not empty[place]]
             covers = [
-                next((rule_of[at] for at in np.flatnonzero(inside[place]) if self._covers(at, place)), None)
+                next((rule_of[at] for at in np.flatnonzero(inside[place]).tolist() if self._covers(at, place)), None)
                 for place in own
             ]
             if not own or (self.exhaustive and not beaten[rule]):

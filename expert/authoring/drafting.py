@@ -169,12 +169,14 @@ class _Column:
             few_whole = len(spellings) <= FEW and all(each.is_integer() for each in self.amounts.values())
             if self.stray:
                 note(
-                    f"`{name}`: read as a number, though it holds the stray text {quoted(self.stray)}; mend those cells, or use --bad-cells unknown"
+                    f"`{name}`: read as a number, though it holds the stray text {quoted(self.stray)}; mend "
+                    "those cells, or use --bad-cells unknown"
                 )
             if self.stray or not (len(spellings) == 2 or (self.is_goal and few_whole)):
                 return {"type": "number"}
             note(
-                f"`{name}`: read as words, since it holds only the numbers {listed(sorted(each[0] for each in spellings))}"
+                f"`{name}`: read as words, since it holds only the numbers "
+                f"{listed(sorted(each[0] for each in spellings))}"
             )
         elif self.amounts and self.stray:
             note(f"`{name}`: read as words, since it holds {quoted(self.stray[:3])} among its numbers")

@@ -137,7 +137,7 @@ class _Coverer:
         self.table = np.ascontiguousarray(self.holds.T, np.float32)
 
     def covered(self, places: Sequence[int]) -> Array:
-        return self.holds[list(places)].all(0)
+        return np.logical_and.reduce(self.holds[list(places)])
 
     def grow(self, value: int, left: Array) -> tuple[float, list[int]]:
         """The best conjunction found for a value, with its worth."""

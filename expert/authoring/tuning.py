@@ -95,7 +95,7 @@ def _options(document: Document, model: Model, network: Network, grid: Grid) -> 
         **grid.scales,
     }:
         axes.append(_scales(document, scale, grid.scales.get(scale), classic))
-    shapes = [
+    shapes: list[Option] = [
         (
             {k: v for shown, _ in each for k, v in shown.items()},
             common | {k: v for _, edits in each for k, v in edits.items()},
@@ -167,7 +167,10 @@ def _tried(models: Sequence[Model], name: str, cases: Cases, fold: Fold, seed: i
 def tune(
     document: Document, model: Model, cases: Cases, name: str | None, grid: Grid, k: int, seed: int, workers: Workers
 ) -> Tuning:
-    """A fifth of the cases is set aside. The rest are dealt into k folds; with k = 1, a third of them is held out once."""
+    """A fifth of the cases is set aside.
+
+    The rest are dealt into k folds; with k = 1, a third of them is held out once.
+    """
     network = _network(model, name)
     goal, outputs = model.concepts[network.outputs[0]], activity(model.concepts, cases, network.outputs)
     shapes, settings = _options(document, model, network, grid)
@@ -178,7 +181,7 @@ def tune(
     # The widest go first, so that no core is left waiting for one at the end.
     tasks = [(each, network.name, choosing, fold, seed) for each in models[::-1] for fold in folds]
     results = list(workers.map("tuning", _tried, tasks))[::-1]
-    rows = []
+    rows: list[dict[str, Any]] = []
     for at, (shape, setting) in enumerate(product(shapes, settings)):
         place, own = divmod(at, len(settings))
         marks, iterations = zip(*(each[own] for each in results[place * len(folds) : (place + 1) * len(folds)]))

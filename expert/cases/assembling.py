@@ -198,7 +198,7 @@ def clean(
     coded = (column.coded() for place, column in enumerate(found.columns) if place not in skipped)
     inputs = list(zip(*(np.array([_key(cell) for cell in cells], object)[which] for cells, which in coded)))
     labelled = np.any([each.known(outputs.columns[name]) for name, each in outputs.concepts.items()], axis=0)
-    active = labelled if allow_none else outputs.activity.any(1)
+    active: Any = labelled if allow_none else outputs.activity.any(1)
     seen: dict[Any, dict[str, list[int]]] = {}
     for row, (answers, pattern) in enumerate(zip(inputs or [()] * len(found), outputs.patterns)):
         if active[row]:

@@ -35,7 +35,7 @@ class BadCells:
             raise ExpertError(f"bad cells are an `error` or `unknown`, not `{self.handling}`")
 
     def add(self, table: Table, name: str, concept: Concept, bad: Array, cell_of: Any) -> None:
-        rows = np.flatnonzero(bad)
+        rows = np.flatnonzero(bad).tolist()
         self.origin, self.total = table.origin, self.total + len(rows)
         broken = [row for row in rows if SHEET_ERROR.match(str(cell_of(row)))]
         self.fatal |= bool(broken) or self.handling == "error"

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from ..knowledge.errors import ExpertError
@@ -37,7 +37,7 @@ def _header(rows: Sequence[Row], expected: Model | None) -> int:
             return best
     sizes = [len(_filled(row)) for row in rows]
     used = [at for at, size in enumerate(sizes) if size]
-    for at, below in zip(used, used[1:]):
+    for at, below in pairwise(used):
         above_data = _is_data(rows[below], rows[below + 1 :])
         if (sizes[at] == max(sizes) and (below == at + 1 or above_data)) or (2 * sizes[at] > max(sizes) and above_data):
             return at

@@ -40,7 +40,8 @@ def label(
     table, names = read(log), list(names or ascii_uppercase[: len(windows) + 1])
     if not len(windows) or any(low >= high for low, high in pairwise([0, *windows])) or len(names) != len(windows) + 1:
         raise ExpertError(
-            "windows end at rising times above 0, and there is one more name than windows\n  help: --windows 3,15 --names A,B,C"
+            "windows end at rising times above 0, and there is one more name than windows\n"
+            "  help: --windows 3,15 --names A,B,C"
         )
     if any(fold(name) == fold(column) for name in table.names):
         raise ExpertError(f"{table.origin} already has a column `{column}`\n  help: name another with --column")
@@ -52,7 +53,8 @@ def label(
     failed = np.array(list(map(_failed, cells)), bool)[which]
     if failed.all():
         raise ExpertError(
-            f"every record of {table.origin} reads as a failure\n  help: leave `{failure}` blank, or write 0 or no, where there was none"
+            f"every record of {table.origin} reads as a failure\n"
+            f"  help: leave `{failure}` blank, or write 0 or no, where there was none"
         )
     end = (
         None

@@ -45,7 +45,8 @@ def numbers(table: Table, name: str, cells: Sequence[Any]) -> Array:
             if _EITHER.fullmatch(text := texts[place]) and not table.format.decimal:
                 if len(seen) != 1 and ("," in text or "comma" in seen):
                     raise ExpertError(
-                        f"{table.origin}, column `{name}`: the mark in `{cell}` could be a decimal mark or set off thousands\n"
+                        f"{table.origin}, column `{name}`: the mark in `{cell}` could be a decimal mark or "
+                        "set off thousands\n"
                         "  help: say which the decimal mark is, with --decimal comma or --decimal point"
                     )
                 style = "comma" if "comma" in seen else "point"
@@ -82,7 +83,7 @@ def times(table: Table, name: str) -> Array:
         cell = cells[which[bad.argmax()]]
         problem = "is blank" if is_blank(cell) else f"holds `{cell}`"
         raise ExpertError(
-            f"{table.origin}, row {table.rows[bad.argmax()]}: `{name}` {problem}, where a date or a time is needed"
+            f"{table.origin}, row {table.rows[int(bad.argmax())]}: `{name}` {problem}, where a date or a time is needed"
         )
     return days[which]
 

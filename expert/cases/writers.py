@@ -71,7 +71,7 @@ def _headed(tables: Iterable[Table]) -> tuple[Table, Iterator[Table]]:
 
 def csv_text(tables: Iterable[Table], separator: str = ",") -> Iterator[str]:
     first, tables = _headed(tables)
-    header = [[name] for name in _texts(first.names)]
+    header: list[Sequence[str]] = [[name] for name in _texts(first.names)]
     for columns in chain([header], ([_texts(column.cells()) for column in table.columns] for table in tables)):
         text = "".join([separator.join(row) + "\n" for row in zip(*columns)])
         rows = len(columns[0]) if columns else 0

@@ -16,6 +16,7 @@ def possible(concept: Concept, tally: Tally | None) -> tuple[Array, Array]:
     """Cells and their chances: as in the cases, else even. A number with no range and no cases has none."""
     if tally is not None and tally.counts.any():
         return tally.cells.astype(concept.dtype), tally.counts / tally.counts.sum()
+    cells: Array
     if concept.kind == "word":
         cells = np.arange(len(concept.values))
     elif concept.kind == "several":

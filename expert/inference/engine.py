@@ -20,8 +20,8 @@ class _Reader(dict[Any, Cell]):
         usual = concept.names if concept.kind == "word" else ()
         super().__init__({None: concept.marks.unknown} | {name: index for index, name in enumerate(usual)})
         self.concept, self.unknown = concept, concept.marks.unknown
-        self.low, self.high = concept.range or (-1e300, 1e300) if concept.kind == "number" else (1, 0)
-        self.types = (int,) if concept.whole else (float, int)
+        self.low, self.high = concept.bounds
+        self.types = () if concept.kind != "number" else (int,) if concept.whole else (float, int)
 
     def __missing__(self, answer: Any) -> Cell:
         if type(answer) in self.types and self.low <= answer <= self.high:

@@ -162,7 +162,7 @@ class Explanation:
         if self.value is None or not proves(kept):
             return None
         # Answers are dropped in runs, the lightest first. A run that cannot go is halved.
-        in_reason = [name in self._sufficient for name in self._names]
+        in_reason = np.array([name in self._sufficient for name in self._names])
         waiting = [each for each in np.array_split(np.lexsort((self._weights, in_reason)), 4) if len(each)]
         while waiting and trials > 0:
             fewer = kept.copy()

@@ -63,7 +63,7 @@ class Encoder:
         self._ramp_nodes = np.array([n for place in numbers for n in range(ends[place], ends[place + 1])], np.intp)
         self._ramp_of = np.repeat(np.arange(len(numbers)), [len(encodings[place].nodes) for place in numbers])
         # Words: (nodes, values and marks).
-        self._tables = {
+        self._tables: dict[str, Array] = {
             each.concept: np.hstack(
                 [each.table.T, np.outer(np.zeros(len(each.nodes)) if each.blank is None else each.blank, [0, 0, 1])]
             ).astype(dtype, order="C")

@@ -69,7 +69,8 @@ def _masses(source: Mapping[Any, Any], place: int, frame: Mapping[Hashable, int]
     masses: evidence.Masses = {}
     for values, mass in source.items():
         if share := _share(mass, f"each mass of source {place}"):
-            masses[bits] = masses.get(bits := _bits(values, frame), 0) + share
+            bits = _bits(values, frame)
+            masses[bits] = masses.get(bits, 0) + share
     if 0 in masses:
         raise ExpertError(f"source {place} gives mass to the empty set")
     if abs((total := math.fsum(masses.values())) - 1) > 1e-5:

@@ -59,7 +59,7 @@ def mattering(run: Run, open: Sequence[str], goals: Sequence[str]) -> list[str] 
 def bounded(run: Run, goals: Sequence[str], closed: Collection[str] = ()) -> tuple[str, ...]:
     """The unknown concepts that bounds cannot show to be harmless."""
     loose = LooseEnds(run, closed, holds)
-    return loose.names(ends_of(loose, goals).missing)
+    return loose.names(int(ends_of(loose, goals).missing))
 
 
 def guaranteed(run: Run, goals: Sequence[str]) -> bool:

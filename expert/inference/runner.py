@@ -170,4 +170,4 @@ class Reading(Leaning):
             return -abs(amounts - concept.codes)
         if self.runner.typed:
             return amounts
-        return np.clip(amounts.round() if concept.whole else amounts, *(concept.range or (-1e300, 1e300)))
+        return np.clip(amounts.round() if concept.whole else amounts, *concept.bounds)

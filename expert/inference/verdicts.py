@@ -87,7 +87,7 @@ class Verdicts:
     def source(self) -> Array:
         run, n = self._run, len(self)
         rulings, supports = run.rulings.get(self.concept), self._weighing.supports if self._weighing else ()
-        had = self._concept.bits(self.cells) if supports else np.empty(0)
+        had: Any = self._concept.bits(self.cells) if supports else None
         backing = [
             (each.strength > 0) & had[:, each.conclusion.value] & (not each.conclusion.veto) for each in supports
         ]

@@ -144,9 +144,13 @@ class Concept:
     def unknown(self, cells: Cell) -> Cell:
         return cells != cells if self.kind == "number" else cells == UNKNOWN
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.range or (-1e300, 1e300)
+
     def allows(self, numbers: Cell) -> Cell:
         """Whether a number is an answer that this concept accepts."""
-        low, high = self.range or (-1e300, 1e300)
+        low, high = self.bounds
         inside = (numbers >= low) & (numbers <= high)
         return inside & (numbers == np.floor(numbers)) if self.whole else inside
 

@@ -14,7 +14,10 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        help = f"run `pip install '.[{extra}]'` in the project's folder, or `pip install 'expert[{extra}] @ git+URL'` with its URL"
+        help = (
+            f"run `pip install '.[{extra}]'` in the project's folder, or `pip install 'expert[{extra}] @ "
+            "git+URL'` with its URL"
+        )
         raise ExpertError(
             f"this needs the `{extra}` extra, and {error.name} is not installed\n  help: {help}"
         ) from None

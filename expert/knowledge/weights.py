@@ -136,7 +136,10 @@ class Account:
             told = f"the own recipe on {count(self.cases, 'case')} ({self.settings})"
         else:
             outcome = {True: "converged after", False: "did not converge in", None: "ran"}[self.converged]
-            told = f"{self.method} ({self.settings}) on {count(self.cases, 'case')} {outcome} {count(self.iterations, 'iteration')}, to error {self.curve[-1][1]:.4g}"
+            told = (
+                f"{self.method} ({self.settings}) on {count(self.cases, 'case')} {outcome} "
+                f"{count(self.iterations, 'iteration')}, to error {self.curve[-1][1]:.4g}"
+            )
         scores = (
             f"{goal} off by {score:.4g} on average" if goal in self.amounts else f"{goal} {score:.1%} right"
             for goal, score in self.held_out.items()

@@ -17,7 +17,7 @@ from ..knowledge.model import Model
 from ..knowledge.networks import Network
 from ..knowledge.weights import Calibration, Population, Training, Weights
 
-_hints = cache(get_type_hints)
+_hints: Any = cache(get_type_hints)
 
 
 def _is(part: Any, kind: Any) -> bool:
@@ -104,9 +104,8 @@ def _check_cells(cells: Array, concept: Concept) -> None:
 
 def _check_weights(weights: Weights, network: Network, concepts: Mapping[str, Concept]) -> None:
     misfit = f"the weights of `{network.name}` do not fit it"
-    _need(
-        [each.concept for each in (*weights.encodings, *weights.heads)] == [*network.inputs, *network.outputs], misfit
-    )
+    _need(tuple(each.concept for each in weights.encodings) == network.inputs, misfit)
+    _need(tuple(each.concept for each in weights.heads) == network.outputs, misfit)
     for encoding in weights.encodings:
         concept, size = concepts[encoding.concept], len(encoding.nodes)
         shape = {"number": (4, size), "word": (len(concept.values), size), "several": (0, 0)}[concept.kind]

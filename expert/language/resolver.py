@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Collection
+from typing import Any
 
 from ..knowledge import limits
 from ..knowledge.concepts import Concept
@@ -32,7 +33,7 @@ from .source import Misread
 from .syntax import Node, one_line, parse, unquote
 
 _SIGNS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "÷": "/"}
-_ORDERS = {
+_ORDERS: dict[str, Any] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -166,7 +167,7 @@ class Resolver:
         """A word concept compared with one of its values, or with a number where its values are numerals."""
         concept, word = self.concept(subject), self.word(other)
         numerals, number = [as_number(name) for name in concept.names], as_number(word)
-        places: list[float | None]
+        places: list[Any]
         if number is not None and None not in numerals and not concept.scale and not concept.vocabulary.find(word):
             places, limit = numerals, number
         elif concept.vocabulary.find(word) or (other.data == "name" and not self.names_concept(other)):

@@ -4,14 +4,14 @@ import re
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 from lark.lexer import PatternRE, TerminalDef
 
 from ..knowledge.words import listed, suggestion
 from .bundled import ROOT
 from .source import Misread
 
-Node = Tree[Any]
+Node = Any  # a Lark tree, whose children are trees or tokens as the grammar says
 
 _SPOKEN = {
     "NAME": "a name",
@@ -51,7 +51,7 @@ def _parser() -> Lark:
 
 
 def parse(text: str, start: str) -> Node:
-    parser = _parser().parse_interactive(text, start=start)
+    parser: Any = _parser().parse_interactive(text, start=start)
     try:
         return parser.resume_parse()
     except UnexpectedInput as error:
@@ -59,10 +59,8 @@ def parse(text: str, start: str) -> Node:
 
 
 def _explained(text: str, error: UnexpectedInput, accepts: set[str]) -> Misread:
-    ended = not isinstance(error, UnexpectedCharacters) and getattr(error, "token").type in ("$END", "_NL")  # noqa: B009
-    start = error.pos_in_stream or 0
-    if ended and getattr(error, "token").type == "$END":  # noqa: B009
-        start = len(text.rstrip())
+    met = error.token.type if isinstance(error, UnexpectedToken) else ""
+    ended, start = met in ("$END", "_NL"), len(text.rstrip()) if met == "$END" else error.pos_in_stream or 0
     rest = text[start:].partition("\n")[0]
     word = "" if ended else (re.match(r"[^\s,()]+|.?", rest) or [""])[0]
     keywords = sorted(_KEYWORDS[name] for name in accepts if name in _KEYWORDS and _KEYWORDS[name] != "^")

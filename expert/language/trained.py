@@ -111,7 +111,8 @@ def unpack(packed: bytes, name: str) -> Contents:
         manifest = json.loads(members.pop("manifest.json"))
         if manifest["format"] > FORMAT:
             raise ExpertError(
-                f"{name} has format {manifest['format']}, from a newer release; this one reads up to {FORMAT}\n  help: upgrade expert"
+                f"{name} has format {manifest['format']}, from a newer release; this one reads up to {FORMAT}\n"
+                "  help: upgrade expert"
             )
         if manifest["fingerprint"] != _digest(members) or manifest["format"] < 1:
             raise damaged(name, "it has been altered since it was saved")

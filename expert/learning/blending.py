@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def merged(parts: Sequence[tuple[Sequence[Layer], Array]]) -> tuple[Layer, ...]:
     """
     plain = [layers[0] for layers, _ in parts if _plain(layers)]
     hidden: list[Layer] = []
-    feeds: dict[int, Array] = {}
+    feeds: dict[int, Any] = {}
     for layers, factor in parts:
         if _plain(layers):
             continue
@@ -93,10 +94,10 @@ def merged(parts: Sequence[tuple[Sequence[Layer], Array]]) -> tuple[Layer, ...]:
         nodes = tuple(f"h{named + place + 1}" for place in range(alive.sum()))
         hidden.append(Layer(nodes, (0,), (np.ascontiguousarray(matrix[:, alive]),), thresholds[alive], "relu"))
         feeds[len(hidden)] = outgoing[alive]
-    thresholds = sum(layers[-1].thresholds * factor for layers, factor in parts) - (constant if plain else 0)
+    offsets = sum(layers[-1].thresholds * factor for layers, factor in parts) - (constant if plain else 0)
     matrices = tuple(feeds[lower].astype(np.float32) for lower in sorted(feeds))
     return *hidden, replace(
-        parts[0][0][-1], reads=tuple(sorted(feeds)), matrices=matrices, thresholds=np.asarray(thresholds, np.float32)
+        parts[0][0][-1], reads=tuple(sorted(feeds)), matrices=matrices, thresholds=np.asarray(offsets, np.float32)
     )
 
 

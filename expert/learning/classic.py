@@ -56,7 +56,9 @@ class Classroom:
         self.given = None if given.all() else given
 
     def _with_blank(self, encoding: Encoding) -> Encoding:
-        """With a node a value, the shares of the values are no value's code, so they can stand for an unknown in use too."""
+        """With a node a value, the shares of the values are no value's code, so they can stand for an unknown in
+        use too.
+        """
         concept = self.lesson.concepts[encoding.concept]
         if concept.kind != "word" or concept.scale:
             return encoding

@@ -44,7 +44,7 @@ def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[
     restraint = Restraint()
     if setting.omega:
         theory = Translation(network, syllabus.lesson.concepts, syllabus.encodings).layers(setting.omega, 4.0)
-        shape = with_free_nodes(theory, network.hidden or (), random)
+        shape: Layers = with_free_nodes(theory, network.hidden or (), random)
         starts: list[Layers] = [loosened(shape, syllabus.inputs[own[:2000]], setting.loose) for own in rows]
         restraint = Restraint(anchor=trainer.flat(shape).astype(np.float32))
     else:

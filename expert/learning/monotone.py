@@ -83,7 +83,7 @@ def _broken(network: Network, reason: str) -> ExpertError:
 
 def _check_costs(network: Network, concept: Concept) -> None:
     """The cheapest verdict rises with the score if, for each pair of verdicts, the truths that favour the higher one
-    all lie above those that favour the lower (Karlin and Rubin, 1956). With even costs, ties between them count for nothing.
+    all lie above those that favour the lower (Karlin and Rubin, 1956).
     """
     order = np.argsort(concept.ranks)
     costs = concept.costs[np.ix_(order, order)] if concept.mistakes else np.empty((0, 0))

@@ -135,7 +135,7 @@ def _factors(head: Head, entries: Sequence[Entry], exam: Exam) -> Array:
         weights = weights / max(
             min(blending.loss("linear", each, targets) @ weights for each in terms) * 2 / weights.sum(), 1e-4
         )
-    prior = able / max(able.sum(), 1)
+    prior: Array = np.asarray(able) / max(able.sum(), 1)
     shares = blending.factors(
         head.activation, terms * own[:, None, None], targets, weights, prior, 10 * np.eye(len(terms))
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Syllabus:
         """A network is never consulted where a firm rule fires, so such a case counts only when the rule is blinded."""
         weights = self.given[rows]
         for head, reads in self._ruled:
-            read = reads[rows]
+            read: Any = reads[rows]
             weights[..., head.nodes] *= (~read.any(-1) | (False if hidden is None else (read & hidden).any(-1)))[
                 ..., None
             ]

@@ -144,7 +144,7 @@ class Translation:
         """Each layer reads the inputs, and each layer in which it has a part."""
         sizes = [len(self.inputs), *map(len, self.levels)]
         names = [node for name in self.network.outputs for node in output_nodes(self.concepts[name])]
-        layers = []
+        layers: list[Layer] = []
         for units in (*self.levels, list(map(_Unit, names, self.outputs))):
             scale = omega if len(layers) < len(self.levels) else output_omega or omega
             reads = sorted({0, *(layer for unit in units for layer, _ in unit.form[0])})

@@ -41,7 +41,7 @@ class Stack:
 
     def __init__(self, networks: Sequence[Sequence[Layer]], dtype: type) -> None:
         self.shape = networks[0]
-        self.parameters = np.array([flat(layers) for layers in networks], dtype)
+        self.parameters: Array = np.array([flat(layers) for layers in networks], dtype)
         self.gradient = np.zeros_like(self.parameters)
         self.layers, self._slopes = self._views(self.parameters), self._views(self.gradient)
 

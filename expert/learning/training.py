@@ -42,7 +42,8 @@ def untrained(network: Network, model: Model, tallies: Mapping[str, Tally]) -> W
         return Weights(encodings, layers, declared_heads(outputs, "sigmoid"), "completed", abstains=True)
     if not network.weights:
         raise ExpertError(
-            f"network `{network.name}` needs cases to learn from\n  help: name their file under `cases`, or give it to `expert train`"
+            f"network `{network.name}` needs cases to learn from\n"
+            "  help: name their file under `cases`, or give it to `expert train`"
         )
     activations = declared_activations(network, len(network.weights))
     layers = typed_in(network, encodings, wire(network, model.concepts, encodings, network.hidden or (), activations))
@@ -205,7 +206,8 @@ class Rehearsal(Run):
             raise ExpertError(f"network `{name}` did not converge: its weights grew without bound")
         if account.converged is False:
             self.warnings.append(
-                f"network `{name}` did not converge: after {count(account.iterations, 'iteration')} its error is {account.curve[-1][1]:.4g}"
+                f"network `{name}` did not converge: after {count(account.iterations, 'iteration')} its error "
+                f"is {account.curve[-1][1]:.4g}"
             )
         self.engine.runners[name] = Runner(model, network, weights, self.tallies)
         feeds = any(Step(each) in needs for each in network.outputs for step, needs in model.needs.items())

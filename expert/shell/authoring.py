@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import count, listed
+from ..knowledge.words import count, listed, printable
 from . import options, terminal
 from .terminal import say
 
@@ -77,9 +77,10 @@ def check(kb: str, cases: str | None, strict: bool, as_json: bool, format: "Form
         terminal.emit_json(checkup)
     else:
         for finding in checkup.findings:
-            terminal.emit(terminal.printable(f"{finding.severity}: {finding.message}\n\n"))
+            terminal.emit(printable(f"{finding.severity}: {finding.message}\n\n"))
         say(
-            f"{count(errors, 'error')}, {count(len(checkup.findings) - errors, 'warning')}; {count(checkup.scenarios, 'scenario')} passed."
+            f"{count(errors, 'error')}, {count(len(checkup.findings) - errors, 'warning')}; "
+            f"{count(checkup.scenarios, 'scenario')} passed."
         )
     if errors or (strict and checkup.findings):
         raise SystemExit(1)
@@ -237,7 +238,8 @@ def tune(
     how["hidden"] = [int(size) if size.is_integer() else size for size in how["hidden"]]
     if write and (not os.path.isfile(kb) or loading.manuscript(kb).ready):
         raise ExpertError(
-            f"{kb} is not a source file of your own, so nothing can be written to it\n  help: `expert convert` gives its source"
+            f"{kb} is not a source file of your own, so nothing can be written to it\n"
+            "  help: `expert convert` gives its source"
         )
     with terminal.progress() as progress:
         tuning = authoring.tune(kb, _cases(kb, cases, format), jobs=jobs or -1, progress=progress, **how)
@@ -250,7 +252,8 @@ def tune(
         )
         terminal.table([*tuning.rows[0]["settings"], tuning.measure, "iterations"], rows)
         say(
-            f"The first wins. On {count(tuning.held_out['cases'], 'case')} kept out of the sweep, its {tuning.measure} is {with_interval(tuning.measure, tuning.held_out)}."
+            f"The first wins. On {count(tuning.held_out['cases'], 'case')} kept out of the sweep, its "
+            f"{tuning.measure} is {with_interval(tuning.measure, tuning.held_out)}."
         )
     if write:
         files.write(kb, rewritten(loading.manuscript(kb).source, tuning.edits))

@@ -209,6 +209,7 @@ def label(file: str, output: str | None, format: "Format", **how: Any) -> None:
     table = tools.label(_read(file, format), **how)
     _write(table, output, file)
     say(
-        f"{table.columns[-1].cells().count(None):,} of {count(len(table), 'record')} stay unlabelled: their windows are still open.",
+        f"{table.columns[-1].cells().count(None):,} of {count(len(table), 'record')} stay unlabelled: their "
+        "windows are still open.",
         err=True,
     )

@@ -74,7 +74,8 @@ def _why_not(session: Session, rest: str) -> None:
     for rule in model.rules_for.get(goal.name, []):
         if any((each.concept, each.value, each.veto) == (goal.name, index, False) for each in rule.conclusions):
             say(
-                f"  Rule {rule.name} {'is pending' if rule.name in why.verdict.pending else 'could conclude it'}: {rule.text}."
+                f"  Rule {rule.name} "
+                f"{'is pending' if rule.name in why.verdict.pending else 'could conclude it'}: {rule.text}."
             )
     for line in telling.what_ifs(model, goal.name, why.why_not(value)) or [
         "No small change to the answers so far would give it."

@@ -17,7 +17,10 @@ DRAWN, MAPPED = 22, 48  # nodes of a layer; of a larger one, those with the stro
 
 
 def _svg(title: str, width: float, height: float, parts: Iterable[str]) -> str:
-    return f'<svg role="img" aria-label="{escape(title)}" viewBox="0 0 {width:.0f} {height:.0f}" width="{width:.0f}">{"".join(parts)}</svg>'
+    return (
+        f'<svg role="img" aria-label="{escape(title)}" viewBox="0 0 {width:.0f} {height:.0f}" '
+        f'width="{width:.0f}">{"".join(parts)}</svg>'
+    )
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start", more: str = "") -> str:
@@ -48,14 +51,20 @@ def network(weights: Weights) -> str:
         part = matrix[np.ix_(shown[lower], shown[upper])]
         sizes = abs(part) / (abs(part).max() or 1)
         for row, column in np.argwhere(sizes > max(np.sort(sizes, None)[-120:][0] * (sizes.size > 120), 0)):
-            line = f'x1="{xs[lower]:.0f}" y1="{ys[lower][shown[lower][row]]:.0f}" x2="{xs[upper]:.0f}" y2="{ys[upper][shown[upper][column]]:.0f}"'
+            line = (
+                f'x1="{xs[lower]:.0f}" y1="{ys[lower][shown[lower][row]]:.0f}" x2="{xs[upper]:.0f}" '
+                f'y2="{ys[upper][shown[upper][column]]:.0f}"'
+            )
             parts.append(
-                f'<line {line} stroke="{BLUE if part[row, column] > 0 else RED}" stroke-width="{0.4 + 2.4 * sizes[row, column]:.1f}" opacity="{0.15 + 0.5 * sizes[row, column]:.2f}"/>'
+                f'<line {line} stroke="{BLUE if part[row, column] > 0 else RED}" '
+                f'stroke-width="{0.4 + 2.4 * sizes[row, column]:.1f}" '
+                f'opacity="{0.15 + 0.5 * sizes[row, column]:.2f}"/>'
             )
     for level, (x, own) in enumerate(zip(xs, ys)):
         for node, y in own.items():
             parts.append(
-                f'<circle cx="{x:.0f}" cy="{y:.0f}" r="7" fill="#fff" stroke="{GREY}"><title>{escape(names[level][node])}</title></circle>'
+                f'<circle cx="{x:.0f}" cy="{y:.0f}" r="7" fill="#fff" '
+                f'stroke="{GREY}"><title>{escape(names[level][node])}</title></circle>'
             )
             parts.append(
                 _text(x - 12, y, names[level][node], "end")
@@ -84,7 +93,8 @@ def heat_map(lower: Sequence[str], upper: Sequence[str], matrix: Array) -> str:
             weight = matrix[row, column]
             box = f'x="{x - size / 2:.1f}" y="{head + down * size:.1f}" width="{size - 1:.1f}" height="{size - 1:.1f}"'
             parts.append(
-                f'<rect {box} fill="{BLUE if weight > 0 else RED}" opacity="{0.04 + 0.96 * abs(weight) / top:.2f}"><title>{weight:.3f}</title></rect>'
+                f'<rect {box} fill="{BLUE if weight > 0 else RED}" '
+                f'opacity="{0.04 + 0.96 * abs(weight) / top:.2f}"><title>{weight:.3f}</title></rect>'
             )
     parts.append(_text(left, head + len(rows) * size + 14, f"darkest: ±{top:.3g}"))
     return _svg(
@@ -111,7 +121,8 @@ def lines(series: Mapping[str, Sequence[tuple[float, float]]], x_title: str, y_t
             (60 + 360 * (scaled(x) - low[0]) / span[0], 220 - 190 * (scaled(y) - low[1]) / span[1]) for x, y in each
         ]
         parts.append(
-            f'<polyline points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in spots)}" fill="none" stroke="{colour}" stroke-width="2"/>'
+            f'<polyline points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in spots)}" fill="none" '
+            f'stroke="{colour}" stroke-width="2"/>'
         )
         parts += [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{colour}"/>' for x, y in spots if len(spots) < 13]
         parts.append(_text(432, 34 + 18 * place, name, more=f'style="fill:{colour}"'))

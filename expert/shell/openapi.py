@@ -26,8 +26,9 @@ def _object(properties: Schema, required: bool = True, **rest: Any) -> Schema:
 
 
 def _value(concept: Concept, asked: bool) -> Schema:
+    schema: Schema
     if concept.kind == "number":
-        low, high = concept.range or (-1e300, 1e300)
+        low, high = concept.bounds
         schema = (
             {"type": "integer" if concept.whole else "number", "minimum": low, "maximum": high} if asked else NUMBER
         )

@@ -53,7 +53,7 @@ def reading(command: Command) -> Command:
 
         return command(format=Format(**{name: given.pop(name) for name in _FORMAT}), **given)
 
-    return functools.reduce(lambda inner, option: option(inner), reversed(_FORMAT.values()), with_format)  # type: ignore[arg-type]
+    return functools.reduce(lambda inner, option: option(inner), reversed(_FORMAT.values()), with_format)
 
 
 def numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from ..authoring.evaluating import Evaluation
 
 _STYLE = """
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1d2622; background: #fff; font: 15px/1.5 system-ui, sans-serif; }
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1d2622; background: #fff; }
+body { font: 15px/1.5 system-ui, sans-serif; }
 h1, h2 { font-family: Charter, Georgia, serif; }
 h2 { margin-top: 2.5rem; padding-top: 1rem; border-top: 2px solid #176b52; }
 h3 { margin: 1.8rem 0 .4rem; }
@@ -45,7 +46,8 @@ def page(kb: KnowledgeBase, evaluation: "Evaluation | None") -> str:
         _tag("p", found["about"]),
         _tag(
             "p",
-            f"It concludes {listed(kb.goals)} from {count(len(kb.questions), 'question')}. Fingerprint {kb.fingerprint}.",
+            f"It concludes {listed(kb.goals)} from {count(len(kb.questions), 'question')}. Fingerprint "
+            f"{kb.fingerprint}.",
         ),
     ]
     parts += [_tag("p", f"Note: {warning}.") for warning in kb.warnings]
@@ -62,7 +64,10 @@ def page(kb: KnowledgeBase, evaluation: "Evaluation | None") -> str:
     for title_of_part, header, rows in showing.joins(found):
         parts += [_tag("h2", title_of_part), _table(header, rows)]
     policy = "default-src 'none'; style-src 'unsafe-inline'"
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><meta http-equiv="Content-Security-Policy" content="{policy}">'
+    head = (
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><meta '
+        f'http-equiv="Content-Security-Policy" content="{policy}">'
+    )
     return "\n".join(
         [
             f'<!doctype html><html lang="en">{head}<title>{escape(printable(title))}</title><style>{_STYLE}</style>',
@@ -94,7 +99,8 @@ def _network(kb: KnowledgeBase, name: str, found: dict[str, Any]) -> Iterator[st
     training = kb.engine.training
     yield _tag("h2", f"Network {name}") + _tag(
         "p",
-        f"Weights: {found['training']}. Blue is positive, and red negative. Of a large layer, the nodes with the strongest weights are shown.",
+        f"Weights: {found['training']}. Blue is positive, and red negative. Of a large layer, the nodes with "
+        "the strongest weights are shown.",
     )
     yield drawings.network(training.weights[name])
     if (account := training.accounts.get(name)) and len(account.curve) > 1:

@@ -100,7 +100,7 @@ def _view(kb: KnowledgeBase, answers: Mapping[str, Any], **how: Any) -> dict[str
     verdicts = []
     for goal in [model.goal(how["goal"])] if how.get("goal") else model.goals:
         concept, verdict = model.concepts[goal], turn.decision[goal]
-        shown = {
+        shown: dict[str, Any] = {
             "label": concept.wording,
             "value": "no verdict" if verdict.value is None else concept.call(verdict.value),
             "basis": telling.basis(verdict),
@@ -108,14 +108,14 @@ def _view(kb: KnowledgeBase, answers: Mapping[str, Any], **how: Any) -> dict[str
         shown |= {
             "leaders": telling.leaders(concept, verdict, 4),
             "remarks": list(telling.remarks(model, verdict, turn.status == "provisional")),
-        }  # type: ignore[dict-item]
+        }
         if turn.question is None:
             why = kb.explain(answers, goal)
             shown |= {
                 "reason": telling.reason(model, why),
                 "how": list(telling.details(model, why)),
                 "what_ifs": telling.what_ifs(model, goal, why.counterfactuals),
-            }  # type: ignore[dict-item]
+            }
         verdicts.append(shown)
     return {**turn.to_dict(), "standing": telling.STATUSES[turn.status], "verdicts": verdicts}
 
@@ -130,7 +130,8 @@ def _page() -> tuple[str, str]:
     own = "".join(f"{tag}-src 'sha256-{digest}'; " for tag, digest in hashes.items())
     return (
         page,
-        f"default-src 'none'; {own}connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
+        f"default-src 'none'; {own}connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'self'",
     )
 
 

@@ -146,4 +146,4 @@ class Session:
 def show_verdict(model: Model, decision: Decision, goal: str, missing: bool = True) -> None:
     say(telling.headline(model.concepts[goal], decision[goal]), bold=True, fg="green")
     for remark in telling.remarks(model, decision[goal], missing):
-        say(f"  {remark}", **{"fg": "yellow"} if remark.startswith(("Pending", "Notice")) else {})
+        say(f"  {remark}", fg="yellow" if remark.startswith(("Pending", "Notice")) else None)

@@ -109,9 +109,9 @@ def _traced(run: Run, name: str, layers: list[dict[str, Any]]) -> dict[str, Any]
     outputs.append(activate(runner.weights.heads, sums))
     for shown, layer, own in zip(layers, runner.layers, outputs[1:]):
         shown |= {
-            "I": sum(outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)).tolist(),
+            "I": np.sum([outputs[lower] @ each for lower, each in zip(layer.reads, layer.matrices)], 0).tolist(),
             "O": own.tolist(),
-        }  # type: ignore[union-attr]
+        }
     return {"input_values": outputs[0].tolist()}
 
 
@@ -129,7 +129,8 @@ def show(found: dict[str, Any], everything: bool) -> None:
     asked = sum(each["asked"] for each in found["concepts"].values())
     trained = f" Trained on {count(found['cases'], 'case')} with seed {found['seed']}." * bool(found["cases"])
     say(
-        f"It concludes {listed(found['goals'])} from {count(asked, 'question')}.{trained} Fingerprint {found['fingerprint'][:12]}."
+        f"It concludes {listed(found['goals'])} from {count(asked, 'question')}.{trained} Fingerprint "
+        f"{found['fingerprint'][:12]}."
     )
     for name, network in found["networks"].items():
         _network(name, network, everything)

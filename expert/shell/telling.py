@@ -56,7 +56,8 @@ def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[s
         values = verdict.value if isinstance(verdict.value, tuple) else [str(verdict.value)]
         if concept.name in model.fusions:
             yield from (
-                f"{concept.call(each)}: belief {verdict.belief[each]:.2f}, plausibility {verdict.plausibility[each]:.2f}, conflict {verdict.conflict:.2f}"
+                f"{concept.call(each)}: belief {verdict.belief[each]:.2f}, plausibility "
+                f"{verdict.plausibility[each]:.2f}, conflict {verdict.conflict:.2f}"
                 for each in values
             )
         elif ranked := sorted(

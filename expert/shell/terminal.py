@@ -109,7 +109,10 @@ def prepare() -> None:
 
 @contextmanager
 def progress() -> Iterator[Any]:
-    """Shows nothing for the first second. On a terminal it then draws a bar; elsewhere it prints a line now and then."""
+    """Shows nothing for the first second.
+
+    On a terminal it then draws a bar; elsewhere it prints a line now and then.
+    """
     due, drawn = time.monotonic() + 1, False
 
     def show(work: str, done: float) -> None:

@@ -13,10 +13,18 @@ from tests.oracle import World, truth
 
 def test_a_draft_leaves_out_what_is_useless_and_reports_each_guess(caplog):
     size = range(30)
-    frame = pd.DataFrame({
-        "id": size, "name": [f"person {n}" for n in size], "site": "x", "blank": None, "flag": [0, 1] * 15,
-        "age": [*(str(20 + 2 * n) for n in range(29)), "old"], "sex": ["male", "Male", "female"] * 10, "stage": [1, 2, 3, 1, None] * 6,
-    })  # fmt: skip
+    frame = pd.DataFrame(
+        {
+            "id": size,
+            "name": [f"person {n}" for n in size],
+            "site": "x",
+            "blank": None,
+            "flag": [0, 1] * 15,
+            "age": [*(str(20 + 2 * n) for n in range(29)), "old"],
+            "sex": ["male", "Male", "female"] * 10,
+            "stage": [1, 2, 3, 1, None] * 6,
+        }
+    )
     concepts = yaml.safe_load(expert.draft(frame, "stage"))["concepts"]
     assert concepts == {
         "flag": {"values": ["0", "1"]},
@@ -218,7 +226,8 @@ def test_extracted_rules_load_and_hold_as_printed(spelling):
 def test_diff_lists_the_verdicts_that_an_edit_moves():
     old, new = (
         expert.loads(
-            f"concept age is a number\nconcept adult is one of yes, no\n otherwise no\nrule r: if age >= {limit} then adult is yes"
+            "concept age is a number\nconcept adult is one of yes, no\n otherwise no\n"
+            f"rule r: if age >= {limit} then adult is yes"
         )
         for limit in (18, 21)
     )

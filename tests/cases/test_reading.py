@@ -101,7 +101,10 @@ def test_bad_cells_are_reported_together_or_counted(verdicts, caplog):
     bad = CLEAN.replace("None", "Nome").replace(",9", ",nine")
     with pytest.raises(
         expert.ExpertError,
-        match=r"(?s)2 bad cells.*row 3, column `code`: `Nome`.*did you mean `None`.*row 5, column `weight`: `nine`; it is a number",
+        match=(
+            r"(?s)2 bad cells.*row 3, column `code`: `Nome`.*did you mean `None`.*row 5, column `weight`: `nine`; "
+            r"it is a number"
+        ),
     ):
         verdicts(bad)
     assert verdicts(bad, bad_cells="unknown") == VERDICTS and "took 2 bad cells as unknown" in caplog.text

@@ -1,4 +1,7 @@
-"""Writes the frozen files of a new format version: python tests/formats/make.py VERSION. Old ones are never rewritten."""
+"""Writes the frozen files of a new format version: python tests/formats/make.py VERSION.
+
+Old ones are never rewritten.
+"""
 
 import json
 import sys

@@ -94,7 +94,8 @@ def test_a_counterfactual_keeps_to_what_may_change():
 
 def test_a_counterfactual_number_is_round_and_near():
     kb = expert.loads(
-        "concept age is a number\nconcept adult is one of yes, no\n otherwise no\nrule r: if age >= 18 then adult is yes"
+        "concept age is a number\nconcept adult is one of yes, no\n otherwise no\n"
+        "rule r: if age >= 18 then adult is yes"
     )
     assert [each.to_dict() for each in kb.explain({"age": 12.3}).counterfactuals] == [
         {"changes": {"age": 18}, "value": "yes"}

@@ -148,7 +148,8 @@ def test_a_table_that_lacks_a_column_names_the_near_miss():
 
 def judged(condition, **answers):
     kb = expert.loads(
-        f"concept a is a number\nconcept b is a number\nconcept holds is one of yes, no\n otherwise no\nrule r: if {condition} then holds is yes"
+        "concept a is a number\nconcept b is a number\nconcept holds is one of yes, no\n otherwise no\n"
+        f"rule r: if {condition} then holds is yes"
     )
     value = kb.decide(answers)["holds"].value
     assert kb.decide_many([answers], partial=True)["holds"].value[0] == value

@@ -86,7 +86,8 @@ def test_the_dsl_has_friendly_messages_too(source, said):
 
 def test_yaml_keeps_words_as_they_were_written():
     kb = expert.loads(
-        "concepts:\n  a: {values: [no, 007, 1e-5, null]}\n  b: {values: [x], otherwise: x}\nrules: {r: if a is no then b is x}"
+        "concepts:\n  a: {values: [no, 007, 1e-5, null]}\n  b: {values: [x], otherwise: x}\n"
+        "rules: {r: if a is no then b is x}"
     )
     assert kb.concepts["a"].names == ("no", "007", "1e-5", "null")
 
@@ -110,7 +111,8 @@ def test_converting_loses_nothing_and_the_schema_accepts_it(path, tmp_path):
 
     model = manuscript(path).model
     for spelling in ("kb", "yaml"):
-        assert written(text := expert.convert(path, spelling)).model == model
+        text = expert.convert(path, spelling)
+        assert written(text).model == model
     jsonschema.validate(json.loads(json.dumps(yaml.safe_load(text))), json_schema())
 
 

@@ -120,7 +120,10 @@ def zip_bomb():
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(30))
-WIDE = "concepts: {a: {type: number}, b: {type: number}}\nnetworks: {n: {inputs: [a], outputs: [b], hidden: [10000, 10000, 10000]}}"
+WIDE = (
+    "concepts: {a: {type: number}, b: {type: number}}\n"
+    "networks: {n: {inputs: [a], outputs: [b], hidden: [10000, 10000, 10000]}}"
+)
 
 
 @pytest.mark.parametrize(

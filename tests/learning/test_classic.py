@@ -15,7 +15,8 @@ XOR = [{"a": a, "b": b, "z": a ^ b} for a in (0, 1) for b in (0, 1)]
 
 def trained(cases, network, seed=0):
     return expert.loads(
-        f"concepts: {{a: &n {{type: number}}, b: *n, z: *n}}\nnetworks: {{net: {{inputs: [a, b], outputs: [z], {network}}}}}",
+        f"concepts: {{a: &n {{type: number}}, b: *n, z: *n}}\n"
+        f"networks: {{net: {{inputs: [a, b], outputs: [z], {network}}}}}",
         cases,
         seed,
     )
@@ -166,5 +167,6 @@ def test_an_untrained_theory_agrees_with_its_rules(seed):
 def test_a_theorys_term_must_be_concluded_and_used(rule, said):
     with pytest.raises(expert.ExpertError, match=said):
         expert.loads(
-            f"concepts: {{a: &w {{values: [x, y]}}, z: *w}}\nnetworks: {{n: {{inputs: [a], outputs: [z], theory: [{rule}]}}}}"
+            f"concepts: {{a: &w {{values: [x, y]}}, z: *w}}\n"
+            f"networks: {{n: {{inputs: [a], outputs: [z], theory: [{rule}]}}}}"
         )

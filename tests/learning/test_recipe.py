@@ -7,7 +7,10 @@ from sklearn.model_selection import StratifiedKFold
 
 import expert
 
-CONCEPTS = "concepts: {a: &w {values: [x, y]}, b: *w, c: *w, n: {type: number}, z: *w, several: {values: [p, q], several: true}, amount: {type: number}}\n"
+CONCEPTS = (
+    "concepts: {a: &w {values: [x, y]}, b: *w, c: *w, n: {type: number}, z: *w, several: {values: [p, q], "
+    "several: true}, amount: {type: number}}\n"
+)
 
 
 def cases(size=300, noise=0.0):
