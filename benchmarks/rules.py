@@ -63,15 +63,12 @@ def errors(job):
 
 def promoters():
     frame = table("promoters")
+    source = source_for(frame, theory=list(promoter_theory()))
+    with Pool(2) as pool:
+        jobs = [[(source, frame.drop(at), frame.loc[[at]], seed) for at in frame.index] for seed in range(5)]
+        found = [sum(pool.map(errors, each)) for each in jobs]
     header("errors of 106, leave-one-out", *(f"seed {seed}" for seed in range(5)), "mean")
-    for name, keys in (("with the theory", {"theory": list(promoter_theory())}), ("without", {})):
-        source = source_for(frame, **keys)
-        with Pool(2) as pool:
-            found = [
-                sum(pool.map(errors, [(source, frame.drop(at), frame.loc[[at]], seed) for at in frame.index]))
-                for seed in range(5)
-            ]
-        row(name, *found, f"{np.mean(found):.1f}")
+    row("with the theory", *found, f"{np.mean(found):.1f}")
 
 
 def splice():

@@ -159,11 +159,16 @@ def _arff(lines: Iterator[str], origin: str, format: Format, expected: Model | N
     yield Table.of_rows([name for name, _ in found["attributes"]], found["data"], origin=origin, format=format)
 
 
-def _sheet(names: list[str], origin: str, format: Format) -> int:
+def _sheet(tops: Mapping[str, Iterable[Iterable[Any]]], origin: str, format: Format, expected: Model | None) -> int:
+    """The sheet asked for; else the first of those whose top rows name the most concepts, and that is not empty."""
+    names = list(tops)
     if format.sheet is None:
-        if len(names) > 1:
-            grid.log.warning("%s: reading sheet `%s` of %s; --sheet chooses another", origin, names[0], listed(names))
-        return 0
+        words = [{str(cell) for row in islice(rows, 20) for cell in row if cell} for rows in tops.values()]
+        fits = [(sum(bool(expected and expected.vocabulary.find(word)) for word in own), bool(own)) for own in words]
+        place = fits.index(max(fits))
+        if sum(map(bool, words)) > 1:
+            grid.log.warning("%s: reading sheet `%s` of %s; --sheet chooses", origin, names[place], listed(names))
+        return place
     if found := Vocabulary([name] for name in names).find(wanted := str(format.sheet)):
         return found[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
@@ -190,7 +195,7 @@ def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Model | None
             sheet.reset_dimensions()  # some programs record them wrongly
         return sorted(every, key=lambda sheet: sheet.sheet_state != "visible")
 
-    place = _sheet([sheet.title for sheet in sheets(True)], origin, format)
+    place = _sheet({sheet.title: sheet.values for sheet in sheets(True)}, origin, format, expected)
     # A formula that was never calculated has no value, and no type of text as one that gave "" has.
     rows = [
         ["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row]
@@ -211,7 +216,8 @@ def _xls(stream: IO[bytes], origin: str, format: Format, expected: Model | None)
         xlrd.XL_CELL_BOOLEAN: bool,
         xlrd.XL_CELL_DATE: lambda serial: xlrd.xldate_as_datetime(serial, book.datemode),
     }
-    rows = book.sheet_by_index(_sheet(book.sheet_names(), origin, format)).get_rows()
+    tops = {sheet.name: map(sheet.row_values, range(sheet.nrows)) for sheet in book.sheets()}
+    rows = book.sheet_by_index(_sheet(tops, origin, format, expected)).get_rows()
     cells = ([readers[cell.ctype](cell.value) if cell.ctype in readers else cell.value for cell in row] for row in rows)
     yield from _cells(cells, origin, format, expected)
 

@@ -20,7 +20,7 @@ from ..knowledge import limits
 from ..knowledge.activations import ActivationName
 from ..knowledge.evidence import RuleName
 from ..knowledge.networks import Method
-from ..knowledge.words import as_number, joined, listed, suggestion
+from ..knowledge.words import as_number, fold, joined, listed, suggestion
 from .source import KEY, Document, Source, Where
 
 strict = configured(ConfigDict(extra="forbid"))
@@ -67,6 +67,7 @@ Number = Annotated[float, Field(ge=-1e100, le=1e100), BeforeValidator(_numeral)]
 Positive = Annotated[float, Field(gt=0, le=1e100), BeforeValidator(_numeral)]
 NotNegative = Annotated[float, Field(ge=0, le=1e100), BeforeValidator(_numeral)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_numeral)]
+Folded = BeforeValidator(lambda part: fold(part) if isinstance(part, str) else part)
 Count = Annotated[int, Field(ge=1, le=10**9), BeforeValidator(_numeral)]
 Pair = Annotated[list[Number], Field(min_length=2, max_length=2)]
 Names: Any = _list(Name)
@@ -94,7 +95,7 @@ Values: Any = _either(many=Annotated[list[Name], _MANY], keyed=Annotated[dict[Na
 
 @strict
 class ConceptKeys(TypedDict, total=False):
-    type: Literal["number"]
+    type: Annotated[Literal["number"], Folded]
     values: Values
     scale: Name
     several: bool
@@ -111,12 +112,12 @@ class ConceptKeys(TypedDict, total=False):
     at_least: Annotated[int, Field(ge=0)]
     range: Pair
     unit: Text
-    better: Literal["low", "high"]
+    better: Annotated[Literal["low", "high"], Folded]
     tolerance: NotNegative
     cost: NotNegative
-    change: Literal["any", "never", "up", "down"]
+    change: Annotated[Literal["any", "never", "up", "down"], Folded]
     required: bool
-    output: Literal["single"]
+    output: Annotated[Literal["single"], Folded]
     otherwise: Answer
     mistakes: dict[Name, dict[Name, NotNegative]]
 
@@ -127,13 +128,13 @@ _Layer: Any = _either(
     Annotated[int, Field(ge=1, le=limits.NODES)], Annotated[list[Name], Field(min_length=1, max_length=limits.NODES)]
 )
 Hidden: Any = _list(_Layer, max_length=limits.LAYERS)
-Activations: Any = _either(ActivationName, list[ActivationName])
+Activations: Any = _either(Annotated[ActivationName, Folded], list[Annotated[ActivationName, Folded]])
 Thresholds: Any = _either(_Threshold, list[_Threshold])
 
 
 @strict
 class LearnKeys(TypedDict, total=False):
-    method: Required[Method]
+    method: Required[Annotated[Method, Folded]]
     rate: Positive
     momentum: Annotated[float, Field(ge=0, lt=1)]
     start: Pair
@@ -172,7 +173,7 @@ Sources: Any = _either(many=Annotated[list[Name], _MANY], keyed=Annotated[dict[N
 class FusionKeys(TypedDict, total=False):
     concludes: Required[Name]
     sources: Required[Sources]
-    rule: RuleName
+    rule: Annotated[RuleName, Folded]
 
 
 @strict
@@ -207,8 +208,8 @@ class ReadingKeys(TypedDict, total=False):
     sheet: Name
     encoding: Name
     separator: Text
-    decimal: Literal["point", "comma"]
-    dates: Literal["dmy", "mdy"]
+    decimal: Annotated[Literal["point", "comma"], Folded]
+    dates: Annotated[Literal["dmy", "mdy"], Folded]
 
 
 @strict

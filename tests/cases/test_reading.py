@@ -87,6 +87,13 @@ def test_a_legacy_encoding_is_read(tmp_path):
     assert expert.read_table(tmp_path / "t.csv").to_dicts()[1] == {"城市": "上海", "病床数": "一般"}
 
 
+def test_the_sheet_that_holds_the_concepts_is_read(verdicts):
+    book = openpyxl.load_workbook(io.BytesIO(UNTIDY["a workbook"]))
+    book.create_sheet("cover", 0).append(["About", "these parcels"])
+    book.save(out := io.BytesIO())
+    assert verdicts(out.getvalue()) == VERDICTS
+
+
 def test_parquet(verdicts):
     assert (
         verdicts(

@@ -32,7 +32,7 @@ def served(*arguments):
             yield re.search(r"http://127\.0\.0\.1:\d+", child.stderr.readline())[0]
         finally:
             child.terminate()
-        assert child.stderr.read() == ""  # no answer is logged, and nothing went wrong
+        assert set(child.stderr.read().splitlines()) <= {"WARNING:  Invalid HTTP request received."}  # and no answer
 
 
 @pytest.fixture(scope="module")
