@@ -43,7 +43,10 @@ def measure(job):
             errors["expert"].append(1 - whole[-1][1].mean())
             for who in peers:
                 start = time.perf_counter()
-                model = pipeline(PEERS[who](random_state=0)).fit(train.iloc[:, :-1], train[goal])
+                try:
+                    model = pipeline(PEERS[who](random_state=0)).fit(train.iloc[:, :-1], train[goal])
+                except ValueError:  # boosting refuses a class of one case, so it is judged on the other folds
+                    continue
                 seconds[who].append(time.perf_counter() - start)
                 errors[who].append(1 - model.score(test.iloc[:, :-1], test[goal]))
     calibration = [calibration_error(*np.hstack(found)) for found in (whole, half)]

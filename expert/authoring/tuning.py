@@ -83,7 +83,7 @@ def _options(document: Document, model: Model, network: Network, grid: Grid) -> 
         and (grid.iterations or not keys.get("learn", {}).keys() & {"epochs", "iterations"})
     ):
         common[(*where, "learn", "epochs" if "epochs" in keys.get("learn", {}) else "iterations")] = (
-            grid.iterations or min(ITERATIONS, network.learn.iterations)
+            grid.iterations or min(ITERATIONS, network.learn.iterations or ITERATIONS)
         )
     fixed = method in ONE_LAYER_METHODS or network.weights or network.connect or isinstance(network.activation, tuple)
     sizes = grid.hidden or (() if fixed else (4, 8, 16) if classic else (8, 32))

@@ -19,7 +19,7 @@ class Learn:
     momentum: float = 0.0
     start: tuple[float, float] | None = None  # the range of the starting weights
     batch: int | None = 1  # cases an update; None for all of them
-    iterations: int = 1000
+    iterations: int | None = 1000  # at most; None allows as many as about half a million updates make
     until_error: float | None = None
     until_signs: bool = False
 

@@ -75,7 +75,7 @@ def _learn(keys: Document, source: Source, where: Where) -> Learn:
     if keys["method"] == "hebb":
         return Learn(**{"rate": 1.0, "iterations": 1, **settings})
     stops = "until_error" in keys or keys.get("until_signs")
-    return Learn(**{"iterations": 100_000 if stops else 1000, **settings})
+    return Learn(**{"iterations": None if stops else 1000, **settings})
 
 
 def _theory(texts: list[str], network: Network, model: Model, source: Source) -> tuple[Rule, ...]:

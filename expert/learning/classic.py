@@ -169,17 +169,18 @@ class Classroom:
         shared = all(rows is runs[0][1] for _, rows in runs)
         order = np.array([np.resize(rows, longest) for _, rows in (runs[:1] if shared else runs)])
         own = np.array([np.bincount(rows, minlength=len(self.inputs)) for _, rows in runs], self.dtype)
+        most = learn.iterations or int(np.clip(500_000 * (learn.batch or longest) // longest, 1000, 100_000))
         stops = learn.until_error is not None or learn.until_signs
         curves: list[list[tuple[int, float]]] = [[] for _ in runs]
         results: dict[int, tuple[Weights | None, Account]] = {}
-        marks = {int(mark) for mark in np.geomspace(1, learn.iterations, 12 if self.method == "adam" else 60).round()}
+        marks = {int(mark) for mark in np.geomspace(1, most, 12 if self.method == "adam" else 60).round()}
         with np.errstate(all="ignore"):
-            for iteration in range(1, learn.iterations + 1):
+            for iteration in range(1, most + 1):
                 if self.method == "adam":
                     order = random.permuted(order, axis=1)
                 trainer.descend(stack, self._batches(order, learn.batch or longest), rule(self.heads), step, restraint)
                 if not stops and iteration not in marks:
-                    self.lesson.progress(f"training {self.lesson.network.name}", iteration / learn.iterations)
+                    self.lesson.progress(f"training {self.lesson.network.name}", iteration / most)
                     continue
                 errors, signs = self._errors(stack, own)
                 met = (errors <= (learn.until_error if learn.until_error is not None else -1)) | (
@@ -187,7 +188,7 @@ class Classroom:
                 )
                 lost = ~np.isfinite(errors) | ~(abs(stack.parameters).max(1) < 1e30)
                 for place in (place for place in range(len(runs)) if place not in results):
-                    over = met[place] or lost[place] or iteration == learn.iterations
+                    over = met[place] or lost[place] or iteration == most
                     if over or iteration in marks:
                         curves[place].append((iteration, float(errors[place])))
                     if over:
@@ -206,7 +207,7 @@ class Classroom:
                         results[place] = weights, account
                 if len(results) == len(runs):
                     break
-                self.lesson.progress(f"training {self.lesson.network.name}", iteration / learn.iterations)
+                self.lesson.progress(f"training {self.lesson.network.name}", iteration / most)
         return [results[place] for place in range(len(runs))]
 
 
