@@ -45,7 +45,7 @@ def _seen_from(folder: PathLike | None, file: PathLike) -> str:
 
 def draft(
     table: Any,
-    goal: str | Sequence[str],
+    goal: str | list[str] | tuple[str, ...],
     *,
     groups: int | None = None,
     spelling: str = "yaml",
@@ -60,7 +60,7 @@ def draft(
     from ..authoring import drafting, grouping
 
     found = read(table, format)
-    drafted = drafting.draft(found, [goal] if isinstance(goal, str) else list(goal))
+    drafted = drafting.draft(found, list(map(str, goal if isinstance(goal, list | tuple) else [goal])))
     document = drafted.document
     if groups is not None:
         model = build(document, Source(""))

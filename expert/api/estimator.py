@@ -39,7 +39,7 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.sparse = True
         return tags
 
     def _table(self, X: Any, reset: bool, names: list[str] | None) -> Table:
@@ -61,7 +61,7 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         found = None if self.source is None else manuscript(self.source)
         table, y = self._table(X, True, list(found.model.asked) if found else None), column_or_1d(y, warn=True)
         check_consistent_length(table.rows, y)
-        check_classification_targets(y)
+        check_classification_targets(check_array(y, ensure_2d=False, dtype=None))
         self.classes_ = np.unique(y)
         self.goal_ = (
             found.model.goal(self.goal)

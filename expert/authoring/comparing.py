@@ -1,7 +1,6 @@
 """Which verdicts an edit or a retraining changes."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,10 +25,6 @@ class Change:
 class Difference:
     cases: int
     changes: tuple[Change, ...]
-
-    @property
-    def moves(self) -> Counter[tuple[str, Answer, Answer]]:
-        return Counter((each.goal, each.old, each.new) for each in self.changes)
 
     def to_dict(self) -> dict[str, Any]:
         mended, broken = (

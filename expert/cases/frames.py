@@ -51,7 +51,7 @@ def of_frame(native: Any, **rest: Any) -> Table:
         frame = nw.from_native(native)
     except TypeError:
         help = "give a path, a list of dicts, or a pandas, polars or Arrow table"
-        raise ExpertError(f"a {type(native).__name__} is not a table of cases\n  help: {help}") from None
+        raise ExpertError(f"this {type(native).__name__} is not a table of cases\n  help: {help}") from None
     except nw.exceptions.DuplicateError:
         names = list(getattr(native, "column_names", None) or native.columns)
         renamed = [str(place) for place in range(len(names))]

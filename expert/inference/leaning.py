@@ -1,5 +1,6 @@
 """What networks and evidence say of a concept, before firm rules overrule them."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ..knowledge.concepts import UNKNOWN, Array, Concept
 
 
-class Leaning:
+class Leaning(ABC):
     """Every array is (cases, values), or (cases, 1) for an amount."""
 
     concept: Concept
@@ -16,18 +17,19 @@ class Leaning:
     calibrated: bool = False
 
     @cached_property
+    @abstractmethod
     def outputs(self) -> Array:
-        raise NotImplementedError
+        """The raw Oj."""
 
     @cached_property
+    @abstractmethod
     def chances(self) -> Array | None:
         """Its best guess at each value's chance, calibrated or not. An amount has none."""
-        raise NotImplementedError
 
     @cached_property
+    @abstractmethod
     def scores(self) -> Array:
         """For one value, the highest wins, and −∞ never does. Of several, those over 0 are had. Else the amount."""
-        raise NotImplementedError
 
     def cells(self, vetoed: Array | None = None) -> Array:
         """`vetoed` is (cases, values)."""

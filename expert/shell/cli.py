@@ -8,7 +8,7 @@ import click
 
 from ..knowledge.errors import ExpertError
 from ..language.bundled import bundled
-from . import authoring, cases, terminal, using
+from . import authoring, cases, measuring, terminal, using
 
 
 class _Commands(click.Group):
@@ -53,5 +53,5 @@ def main(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
-for command in (*using.COMMANDS, *authoring.COMMANDS, cases.cases):
+for command in (*using.COMMANDS, *authoring.COMMANDS, *measuring.COMMANDS, cases.cases):
     main.add_command(command)

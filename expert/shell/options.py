@@ -13,6 +13,7 @@ from . import terminal
 
 if TYPE_CHECKING:
     from ..api.base import KnowledgeBase
+    from ..cases.table import Format
 
 Command = Callable[..., Any]
 _FORMAT = {
@@ -26,6 +27,7 @@ _FORMAT = {
 }
 
 kb = click.argument("kb")
+cases = click.argument("cases", required=False)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="The same seed gives the same result."
@@ -49,9 +51,9 @@ def reading(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_format(**given: Any) -> Any:
-        from ..cases.table import Format
+        from ..cases import table
 
-        return command(format=Format(**{name: given.pop(name) for name in _FORMAT}), **given)
+        return command(format=table.Format(**{name: given.pop(name) for name in _FORMAT}), **given)
 
     return functools.reduce(lambda inner, option: option(inner), reversed(_FORMAT.values()), with_format)
 
@@ -68,6 +70,17 @@ def opened(name: str) -> "KnowledgeBase":
 
     with terminal.progress() as progress:
         return load(name, progress)
+
+
+def table(kb: str, cases: str | None, format: "Format", own: bool = True) -> Any:
+    """The table that the command line names. Where only the format is given, the source's own, read that way."""
+    from ..api.loading import manuscript
+    from ..cases.readers import read
+
+    if cases is None and (format == type(format)() or not own):
+        return None
+    found = manuscript(kb)
+    return read(cases or found.case_files or found.table(), format, found.model)
 
 
 def apart(output: str | None, *inputs: object) -> None:
