@@ -8,7 +8,7 @@ import numpy as np
 
 from ..inference.forward import forward
 from ..knowledge.concepts import Array
-from ..knowledge.encodings import output_nodes
+from ..knowledge.encodings import known_node, output_nodes
 from ..knowledge.errors import ExpertError
 from ..knowledge.networks import node_names
 from ..knowledge.weights import Layer
@@ -70,7 +70,30 @@ def train(syllabus: Syllabus, setting: Setting, rows: Sequence[Array]) -> tuple[
         ) * syllabus.weights(sample)
         curve.append((mark, float((errors**2).sum() / 2 * len(rows[-1]) / len(sample))))
     networks = [stack.network(place) for place in range(len(rows))]
-    return [folded(each) if ladder else each for each in networks], curve
+    return [
+        folded(each) if ladder else each if setting.hiding else _centred(each, syllabus) for each in networks
+    ], curve
+
+
+def _centred(layers: Layers, syllabus: Syllabus) -> Layers:
+    """The same network on whole cases, in which an unknown answer now counts as the mean one.
+
+    A network that was trained with nothing hidden would otherwise take it to fail every test.
+    """
+    shifted = [layer for layer in layers if 0 in layer.reads]
+    for concept, encoding, nodes, known in zip(
+        syllabus.lesson.inputs, syllabus.encodings, syllabus.encoder.slices, syllabus.known.T
+    ):
+        if not known.all():
+            continue  # the cases' own blanks have taught it
+        flag = np.array([node == known_node(concept) for node in encoding.nodes])
+        ones = flag if flag.any() else ~flag  # the nodes that sum to 1 in any known answer
+        for layer in shifted:
+            weights = layer.matrices[layer.reads.index(0)][nodes]
+            mean = syllabus.inputs[:, nodes].mean(0) @ weights
+            weights[ones] -= mean
+            layer.thresholds[:] -= mean
+    return layers
 
 
 def _wiring(syllabus: Syllabus, width: int) -> Layers:
