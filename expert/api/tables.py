@@ -12,7 +12,7 @@ from ..inference.distinct import for_each
 from ..inference.run import Run
 from ..inference.verdicts import Decisions, Verdicts
 from ..knowledge.concepts import Concept
-from ..knowledge.errors import ExpertError, needs_extra
+from ..knowledge.errors import ExpertError
 from ..knowledge.words import is_blank
 from .base import KnowledgeBase, rows_named
 
@@ -84,15 +84,10 @@ def decide_partitions(kb: KnowledgeBase, frame: Any, partial: bool = False, bad_
 
     Nothing runs until it is computed.
     """
-    with needs_extra("dask"):
-        from dask.delayed import delayed
-    return frame.map_partitions(
-        _decide_partition,
-        delayed(kb),
-        partial,
-        bad_cells,
-        meta=_decide_partition(frame._meta, kb, partial, bad_cells),
-    )
+    if not hasattr(frame, "map_partitions"):
+        raise ExpertError(f"this {type(frame).__name__} is not a Dask data frame\n  help: use `decide_many`")
+    meta = _decide_partition(frame._meta, kb, partial, bad_cells)
+    return frame.map_partitions(_decide_partition, kb=kb, partial=partial, bad_cells=bad_cells, meta=meta)
 
 
 def _decide_partition(frame: Any, kb: KnowledgeBase, partial: bool, bad_cells: str) -> Any:
