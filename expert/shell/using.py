@@ -1,7 +1,7 @@
 """The commands that use a knowledge base: consult, decide, explain and serve."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -93,7 +93,7 @@ def decide(
         return terminal.emit_json(
             found.decide_many(readers.read(cases, format, found.engine.model), partial, bad_cells)
         )
-    options.apart(output, kb, *[cases] * (not cases.lower().endswith((".csv", ".tsv", ".jsonl"))))
+    options.apart(output, kb, cases)
     tables = filled(found, cases, partial, bad_cells, format)
     if output:
         return writers.write_table(tables, output)
@@ -143,7 +143,9 @@ def serve(kb: str, port: int, host: str, workers: int, origins: tuple[str, ...],
     """Serve HTTP calls and a consultation page."""
     from .serving import run
 
-    run(options.opened(kb), host, port, workers, origins, hosts)
+    found = options.opened(kb)
+    with suppress(KeyboardInterrupt):
+        run(found, host, port, workers, origins, hosts)
 
 
 COMMANDS = (consult, decide, explain, serve)
