@@ -11,7 +11,7 @@ from typing import IO
 
 from ..knowledge.errors import ExpertError
 
-SAMPLE_BYTES = 8_000_000
+SAMPLE_BYTES = 4_000_000  # the encoding is guessed from so many; more would set the peak of memory when streaming
 PathLike = str | os.PathLike[str]
 
 

@@ -11,7 +11,7 @@ from ..knowledge.words import as_number, count, is_blank, listed
 from .table import Format, Table
 
 Row = Sequence[Any]
-CHUNK_CELLS = 200_000
+CHUNK = 1000  # rows; more would fall out of the processor's cache
 LOOK = 60  # rows in which a header or notes are looked for
 log = logging.getLogger("expert")
 
@@ -55,8 +55,8 @@ def tables(rows: Iterator[Row], origin: str, format: Format, expected: Model | N
         log.warning("%s: the header is row %d; left out %s above it", origin, first + at, count(titles, "row"))
     body = _Body(top[at], origin, format, padded)
     number, rows = first + at + 1, chain(top[at + 1 :], rows)
-    chunk = list(islice(rows, max(CHUNK_CELLS // len(body.names), 4 * LOOK)))
-    while len(more := list(islice(rows, max(CHUNK_CELLS // len(body.names), 4 * LOOK)))) > LOOK:
+    chunk = list(islice(rows, CHUNK))
+    while len(more := list(islice(rows, CHUNK))) > LOOK:
         yield body.table(chunk, number)
         number, chunk = number + len(chunk), more
     chunk += more

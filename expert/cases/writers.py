@@ -47,6 +47,8 @@ def _scalar(cell: Any) -> Any:
 
 
 def _text(cell: Any) -> str:
+    if type(cell) is str:
+        return cell
     if isinstance(cell, list | tuple | np.ndarray):
         return "; ".join(map(_text, cell)) or NONE_OF_THEM
     if isinstance(cell := _scalar(cell), datetime) and cell.time() == time() and not cell.tzinfo:
@@ -58,7 +60,9 @@ def _texts(cells: Sequence[Any]) -> Sequence[str]:
     try:
         joined = "\0".join(cells)
     except TypeError:
-        joined = "\0".join(cells := [cell if type(cell) is str else _text(cell) for cell in cells])
+        repeats = set(map(type, cells)) <= {str, float, type(None)}  # as confidences and verdicts do
+        spell = {cell: _text(cell) for cell in set(cells)}.__getitem__ if repeats else _text
+        joined = "\0".join(cells := list(map(spell, cells)))
     if any(sign in joined for sign in "=+-@") and _SUSPECT.search(f"\0{joined}\0"):
         return [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
     return cells

@@ -187,7 +187,7 @@ def test_every_sample_file_has_the_shape_that_its_source_gives(shared):
 
 
 def test_filling_a_table_keeps_its_columns_its_order_and_its_labels(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
+    monkeypatch.setattr(grid, "CHUNK", 240)
     (tmp_path / "kb.yaml").write_text(KB)
     rows = [
         [str(number), "no", "5" if number % 2 else "", "small" if number == 501 else "", 'a, "b"\nc']
