@@ -120,7 +120,7 @@ def check(kb: Named, cases: Any = None, *, progress: Progress = quiet) -> "Check
                 )
             )
         ready = ready or found.trained(known, progress=progress)
-        findings += [Finding("warning", "cases", warning) for warning in ready.warnings]
+        findings += [Finding("warning", "cases", warning) for warning in ready.warnings if not found.ready]
         if table is not None and known is not None:
             with rows_named(table):
                 findings += checker.contradictions(ready.engine, table, known)

@@ -80,11 +80,11 @@ class Manuscript:
         return KnowledgeBase(trained.Contents(self.source, self.document, training), self.model)
 
 
-def locate(name: PathLike, source: bool = False) -> Path:
-    """A file, or else a bundled knowledge base: its trained file, unless its source is wanted."""
+def locate(name: PathLike) -> Path:
+    """A file, or else a bundled knowledge base: its trained file, where it has one."""
     if not isinstance(name, str | os.PathLike):
         raise ExpertError(f"a knowledge base is named by a path or a bundled name, not by {type(name).__name__}")
-    names = bundled((".yaml", ".kb")) if source else bundled()
+    names = bundled()
     if isinstance(name, str) and name in names and not os.path.isfile(name):
         return names[name]
     if not os.path.exists(name):
@@ -124,7 +124,7 @@ def written(content: str | bytes, name: str = "<text>", folder: Path | None = No
 
 def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
     if not isinstance(name, KnowledgeBase):
-        content = _content(path := locate(name, source=True))
+        content = _content(path := locate(name))
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
         name = _opened(content, str(path))

@@ -237,3 +237,8 @@ def test_diff_lists_the_verdicts_that_an_edit_moves():
         "old": "yes",
         "new": "no",
     }.items()
+
+
+def test_the_tools_use_the_weights_of_a_bundled_trained_file():
+    extracted = expert.rules("soybean", most=25)
+    assert len(extracted.rules) == 25 and "made-up" in extracted.measured_on
