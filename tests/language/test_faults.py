@@ -125,3 +125,24 @@ def test_the_shipped_schema_is_current_and_refuses_an_unknown_key():
     assert shipped["properties"].keys() == json_schema()["properties"].keys()
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"concepts": {"a": {"valeus": ["x"]}}}, shipped)
+
+
+PANEL = """
+scales: {mark: {poor: 0, good: 1}}
+concepts: {a: {scale: mark}, score: {type: number}, z: {values: [x, y]}}
+panels: {p: {experts: {one: 0.9}, weights: {score: {a: [1]}}}}
+networks: {n: {inputs: [score], outputs: [z]}}
+fusions: {f: {concludes: z, sources: {n: a}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("good: 1", "good: 0", "from worst to best"),
+        ("{a: [1]}", "{b: [1]}", "no concept `b`"),
+        ("{scale: mark}", "words", "keys with values"),
+    ],
+)
+def test_a_broken_panel_or_concept_is_reported(old, new, said):
+    assert said in fault(PANEL.replace(old, new))

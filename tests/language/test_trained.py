@@ -16,6 +16,7 @@ import pytest
 import expert
 from expert.language import trained
 from expert.language.bundled import bundled as files
+from expert.language.editing import edited
 
 FORMATS = Path(__file__).parent.parent / "formats"
 
@@ -155,3 +156,13 @@ def test_killing_a_save_leaves_the_old_file_whole(tmp_path):
     dying = "import os, sys, expert; os.fsync = lambda _: os.kill(os.getpid(), 9); expert.load('xor').save(sys.argv[1])"
     assert subprocess.run([sys.executable, "-c", dying, tmp_path / "old.kbz"]).returncode == -9
     assert (tmp_path / "old.kbz").read_bytes() == b"old"
+
+
+@pytest.mark.parametrize(("where", "value"), [(("title",), 1), (("networks", "xor", "hidden"), [10**12])])
+def test_a_forged_file_with_a_right_checksum_is_refused(bundled, tmp_path, where, value):
+    contents = bundled("xor").contents
+    forged = contents._replace(document=edited(contents.document, {where: value}))
+    (tmp_path / "forged.kbz").write_bytes(trained.pack(forged))
+    result = capped("decide", tmp_path / "forged.kbz")
+    assert result.returncode == 1 and "is damaged" in result.stderr
+    assert "wrong type" in result.stderr or "at most" in result.stderr
