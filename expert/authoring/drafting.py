@@ -115,7 +115,7 @@ class _Column:
             self._keep_blank_words()
 
     def _keep_blank_words(self) -> None:
-        """`unknown` among words is one of them. So is `NA` among other codes, or where true blanks stand beside it."""
+        """`unknown` among words is one of them. So is `NA` among other codes."""
         codes = all(len(word) <= 4 and word.isupper() for word in self.words) and any(
             len(word) == 2 and word != "NO" for word in self.words
         )

@@ -17,7 +17,7 @@ from ..inference.logic import Compiler
 from ..inference.prospects import Sampler
 from ..inference.run import Run
 from ..knowledge.concepts import Array, Concept
-from ..knowledge.encodings import FAR, Encoding
+from ..knowledge.encodings import Encoding
 from ..knowledge.errors import ExpertError
 from ..knowledge.networks import Network
 from ..knowledge.weights import Training
@@ -80,7 +80,7 @@ def _tests(concept: Concept, cells: Array, encoding: Encoding) -> Iterator[Test]
             yield Test(concept, "is" if concept.kind == "word" else "has", value, has, ~known)
             yield Test(concept, "is not" if concept.kind == "word" else "lacks", value, known & ~has, ~known)
     elif len(levels := np.unique(cells[known])) > 1:
-        steps = encoding.table[0, (encoding.table[1] == FAR) & (encoding.table[2] == 0)]
+        steps = encoding.table[0, encoding.steps]
         above = np.searchsorted(
             levels, [*np.quantile(cells[known], np.linspace(0, 1, 25)), *levels[: 12 * (len(levels) <= 12)]], "right"
         )

@@ -136,13 +136,8 @@ def _tried(models: Sequence[Model], name: str, cases: Cases, fold: Fold, seed: i
     """For models that differ only in rate and momentum: each one's marks on the held-out rows, and its iterations."""
     model, network = models[0], models[0].networks[name]
     both = Rehearsal(model, cases, seed)
-    both.take(
-        [
-            step
-            for step in both.engine.steps
-            if step in model.upstream(model.needs[Step(name, True)]) and step not in both.early
-        ]
-    )
+    needed = model.upstream(model.needs[Step(name, True)])
+    both.take([step for step in both.engine.steps if step in needed and step not in both.early])
     whole, rows = both.lesson(network)
     train, test = (np.flatnonzero(np.isin(rows, part)) for part in fold)
     lesson = replace(whole, cases=whole.cases.take(train), ruled={}, given_folds=None)

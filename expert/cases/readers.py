@@ -195,11 +195,12 @@ def _xlsx(stream: IO[bytes], origin: str, format: Format, expected: Model | None
             sheet.reset_dimensions()  # some programs record them wrongly
         return sorted(every, key=lambda sheet: sheet.sheet_state != "visible")
 
-    place = _sheet({sheet.title: sheet.values for sheet in sheets(True)}, origin, format, expected)
+    calculated = sheets(True)
+    place = _sheet({sheet.title: sheet.values for sheet in calculated}, origin, format, expected)
     # A formula that was never calculated has no value, and no type of text as one that gave "" has.
     rows = [
         ["" if cell.value is None and cell.data_type == "str" else cell.value for cell in row]
-        for row in sheets(True)[place].rows
+        for row in calculated[place].rows
     ]
     if any(None in row for row in rows):
         formulas = sheets(False)[place].iter_rows(values_only=True)

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..knowledge.concepts import NONE_OF_THEM
+from ..knowledge.concepts import NONE_OF_THEM, from_numpy
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import listed
 from .files import PathLike, replacing
@@ -40,7 +40,7 @@ def write_table(tables: Table | Iterable[Table], path: PathLike) -> None:
 def _scalar(cell: Any) -> Any:
     """None for a blank, and Python's own types for the rest."""
     if isinstance(cell, np.generic):
-        cell = float(str(cell)) if isinstance(cell, np.floating) else cell.item()
+        cell = from_numpy(cell)
     if isinstance(cell, float) and not math.isfinite(cell):
         return None if math.isnan(cell) else str(cell)
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell

@@ -101,7 +101,7 @@ class Explanation:
     def _suffices(self, kept: Array) -> tuple[Array, Array]:
         """Whether each set of answers gives the verdict by itself, and its support."""
         verdicts = Decisions(run := self._with_only(kept))[self.goal]
-        cell, full = self._run.cells[self.goal], self.verdict
+        cell, full, support = self._run.cells[self.goal], self.verdict, self._support(run)
         enough = (
             abs(verdicts.cells - cell) <= (self._concept.tolerance or 0)
             if self._concept.kind == "number"
@@ -112,8 +112,8 @@ class Explanation:
             enough &= verdicts.confidence >= min(0.95, full.confidence - 0.02) + 1e-5
         elif self._concept.values and self.goal in run.leanings:
             # With no confidence to keep, the reason must keep most of the lead, or a lucky average would pass for one.
-            enough &= self._support(run) >= min(3.0, self._support(self._run)[0] - 0.5)
-        return enough, self._support(run)
+            enough &= support >= min(3.0, self._support(self._run)[0] - 0.5)
+        return enough, support
 
     @cached_property
     def reason(self) -> dict[str, Answer]:

@@ -24,6 +24,11 @@ Columns = Mapping[str, Array]
 Answer = str | float | tuple[str, ...] | None
 
 
+def from_numpy(scalar: np.generic) -> object:
+    """Python's own value. A float goes by its digits, so that a 32-bit 0.1 stays 0.1."""
+    return float(str(scalar)) if isinstance(scalar, np.floating) else scalar.item()
+
+
 class Marks(NamedTuple):
     unknown: float
     inapplicable: float  # its `ask_if` is false
@@ -35,6 +40,7 @@ UNKNOWN, INAPPLICABLE, OPEN = -1, -2, -3
 WORD_MARKS = Marks(UNKNOWN, INAPPLICABLE, OPEN)
 NUMBER_MARKS = Marks(math.nan, math.inf, -math.inf)
 NONE_OF_THEM = "none"
+SEPARATORS = "[,;，；、،؛]"  # between the values of an answer that has several
 
 
 @dataclass(frozen=True)
@@ -168,7 +174,7 @@ class Concept:
     def read(self, answer: object) -> Cell:
         """The cell for an answer as a person or a program gives it."""
         if isinstance(answer, np.generic):
-            answer = float(str(answer)) if isinstance(answer, np.floating) else answer.item()
+            answer = from_numpy(answer)
         if self.kind == "number":
             return self._read_number(answer)
         if self.kind == "several":
@@ -241,7 +247,7 @@ class Concept:
         if isinstance(answer, list | tuple | set | frozenset | np.ndarray):
             words = answer
         elif isinstance(answer, str) and not self.vocabulary.find(answer):
-            parts = [part.strip() for part in re.split("[,;，；、،؛]", answer)]
+            parts = [part.strip() for part in re.split(SEPARATORS, answer)]
             words = [] if answer.strip().casefold() == NONE_OF_THEM else filter(None, parts)
         chosen = {self.index(word) for word in words}
         if len(chosen) < self.at_least:

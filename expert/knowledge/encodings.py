@@ -26,6 +26,11 @@ class Encoding:
     table: Array
     blank: Array | None = None  # for words: the nodes of an unknown answer, where they are not all 0
 
+    @property
+    def steps(self) -> Array:
+        """For a number: which of the nodes turn from 0 to 1 at a limit."""
+        return (self.table[1] == FAR) & (self.table[2] == 0)
+
 
 @dataclass(frozen=True)
 class Head:

@@ -88,7 +88,7 @@ def bins(concept: Concept, encoding: Encoding, inputs: Array, cells: Array) -> A
     """(cases, bins): which of a concept's values, or of the ranges between its steps, each case has."""
     if concept.kind != "number":
         return concept.bits(cells)
-    steps = inputs[:, (encoding.table[1] == FAR) & (encoding.table[2] == 0)].sum(1)
+    steps = inputs[:, encoding.steps].sum(1)
     if len(encoding.nodes) == 2:
         steps = inputs[:, 0] > 0
     return (steps[:, None] == np.arange(int(steps.max()) + 1)) & concept.known(cells)[:, None]

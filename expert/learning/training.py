@@ -13,7 +13,7 @@ from ..inference.forward import Encoder
 from ..inference.run import Run
 from ..inference.runner import Reading, Runner
 from ..knowledge.concepts import Array, Columns, Concept
-from ..knowledge.encodings import FAR, declared_heads
+from ..knowledge.encodings import declared_heads
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
@@ -287,4 +287,4 @@ class Rehearsal(Run):
 def _steps(weights: Mapping[str, Weights]) -> dict[str, list[float]]:
     """By number concept, where the networks' step nodes turn."""
     encodings = (each for network in weights.values() for each in network.encodings if len(each.table) == 4)
-    return {each.concept: each.table[0, (each.table[1] == FAR) & (each.table[2] == 0)].tolist() for each in encodings}
+    return {each.concept: each.table[0, each.steps].tolist() for each in encodings}

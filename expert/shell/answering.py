@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..knowledge.concepts import NONE_OF_THEM, Answer, Concept
+from ..knowledge.concepts import NONE_OF_THEM, SEPARATORS, Answer, Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import as_number, fold, is_blank, quoted
@@ -43,7 +43,7 @@ def answer(concept: Concept, text: str) -> Answer:
         return _value(concept, text)
     if concept.vocabulary.find(text) or fold(text) == NONE_OF_THEM:
         return concept.answer(concept.read(text))
-    parts = text.split() if re.fullmatch(r"[\d ]+", text) else re.split("[,;，；、،؛]", text)
+    parts = text.split() if re.fullmatch(r"[\d ]+", text) else re.split(SEPARATORS, text)
     return concept.answer(concept.read([_value(concept, part.strip()) for part in parts if part.strip()]))
 
 
