@@ -6,6 +6,7 @@ A condition is a tuple. An answer is a word, a tuple of words, a number, None fo
 import itertools
 import operator
 import random
+from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
 import yaml
@@ -28,7 +29,10 @@ def condition(rng, concepts, depth=2, plain=False):
         others = [
             other for other, each in concepts.items() if "values" not in each and not plain and rng.random() < 0.2
         ]
-        return ("compare", [name, *others[:1]], rng.choice(list(ORDERS)), rng.choice(NUMBERS))
+        sign, number = rng.choice(list(ORDERS)), rng.choice(NUMBERS)
+        if not plain and not others and number == 0:  # less 0.5, each whole answer is a half, above or below zero
+            return ("round", name, sign)
+        return ("compare", [name, *others[:1]], sign, number)
     if keys.get("several"):
         return (rng.choice(["has", "lacks"]), name, rng.choice(keys["values"]))
     return rng.choice(
@@ -49,6 +53,8 @@ def text(test):
             return f"{name} is unknown"
         case ("compare", names, sign, number):
             return f"{' + '.join(names)} {sign} {number}"
+        case ("round", name, sign):
+            return f"round({name} - 0.5) {sign} 0"
         case ("in", name, values):
             return f"{name} in ({', '.join(values)})"
     return f"{test[1]} {test[0]} {test[2]}"
@@ -73,6 +79,8 @@ def truth(test, case):
         return False if NA in answers else None
     if test[0] == "compare":
         return ORDERS[test[2]](sum(Fraction(str(each)) for each in answers), Fraction(str(test[3])))
+    if test[0] == "round":
+        return ORDERS[test[2]]((Decimal(str(answers[0])) - Decimal("0.5")).quantize(1, ROUND_HALF_UP), 0)
     (answer,), (verb, _, value) = answers, test
     if verb in ("has", "lacks"):
         return (value in answer) == (verb == "has")

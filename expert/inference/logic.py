@@ -37,13 +37,23 @@ Case = Mapping[Any, Cell]  # cells by concept name, and a network's (cases, valu
 Test = Callable[[Case, Any], tuple[Any, Any]]
 Sum = Callable[[Case, Any], Any]
 
+_MOST_SLACK = 1e-6  # or a number so large that its fraction lies past 12 digits would always round up
+
+
+def _round(number: Any) -> Any:
+    """Halves go away from zero. So does a half on paper, such as 0.285 * 100, which a float holds as a little less."""
+    fraction, whole = np.modf(np.abs(number))
+    slack = np.minimum(np.abs(number) * AGREEMENT, _MOST_SLACK)
+    return np.copysign(whole + (fraction >= 0.5 - slack), number) + 0.0  # adding 0 turns −0 into 0
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "^": np.float_power,
     "abs": np.abs,
     "sqrt": np.sqrt,
     "exp": np.exp,
     "log": np.log,
-    "round": lambda number: np.floor(number + 0.5),
+    "round": _round,
     "min": lambda *numbers: reduce(np.minimum, numbers),
     "max": lambda *numbers: reduce(np.maximum, numbers),
 }

@@ -170,10 +170,19 @@ def judged(condition, **answers):
         ("1 < a <= b", 2, 2, "yes"),
         ("a in (1, 2) and b is not 3", 2, 4, "yes"),
         ("max(a, b) = sqrt(abs(-9))", 1, 3, "yes"),
+        ("round(a) = 3 and round(b) = -3", 2.5, -2.5, "yes"),
+        ("round(a) = 0 and round(b) = -2", 0.4999, -2.4999, "yes"),
+        ("round(a * 100) = 29 and round(b * 100) = -29", 0.285, -0.285, "yes"),
+        ("round(a) > 0", None, 1, None),
     ],
 )
 def test_arithmetic_and_three_valued_logic(condition, a, b, value):
     assert judged(condition, a=a, b=b) == value
+
+
+def test_a_whole_formula_takes_halves_away_from_zero():
+    kb, cases = expert.loads("concept a is a number\nconcept b = a / 2\n whole"), [{"a": a} for a in (-5, -1, 5, 8e12)]
+    assert [kb.decide(case)["b"].value for case in cases] == list(kb.decide_many(cases)["b"].value) == [-3, -1, 3, 4e12]
 
 
 @pytest.mark.parametrize("condition", ["a / b > 2", "log(b) > 1", "sqrt(-a) > 1", "a ^ 9999 > 1"])
