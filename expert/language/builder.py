@@ -12,7 +12,7 @@ from ..knowledge.networks import Fusion
 from ..knowledge.panels import Panel
 from ..knowledge.rules import Rule
 from ..knowledge.words import as_number, count, listed, quoted, suggestion
-from .concept_builder import build_concept
+from .concept_builder import build_concept, is_null
 from .network_builder import build_network
 from .source import KEY, Document, Source, Where
 
@@ -28,7 +28,18 @@ def read(source: Source) -> tuple[Document, Model]:
     else:
         from .yaml_reader import read_yaml as reader
     document = validate(reader(source), source)
+    _quote_lone_names(document["concepts"])
     return document, build(document, source)
+
+
+def _quote_lone_names(concepts: Document) -> None:
+    """YAML takes the quotes of `of: "body mass"` for its own, so they are put back."""
+    for keys in concepts.values():
+        for key in ("formula", "of"):
+            if keys.get(key) in concepts:
+                from .syntax import as_name
+
+                keys[key] = as_name(keys[key])
 
 
 def build(document: Document, source: Source) -> Model:
@@ -201,6 +212,5 @@ def _scenario(place: int, keys: Document, model: Model, source: Source) -> Scena
             with source.at("scenarios", place, part, name, KEY):
                 concept = model.concepts[model.goal(name)] if part == "expect" else model.question(name)
                 with source.at("scenarios", place, part, name):
-                    nothing = answer in ("null", "~") and not concept.vocabulary.find(answer)
-                    answers[concept.name] = None if nothing else concept.answer(concept.read(answer))
+                    answers[concept.name] = None if is_null(answer, concept) else concept.answer(concept.read(answer))
     return Scenario(keys.get("name") or f"scenario {place + 1}", parts["given"], parts["expect"])

@@ -6,7 +6,7 @@ from typing import Any
 from ..knowledge.concepts import Band, Concept, Value
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, listed, suggestion
-from .source import KEY, Document, Source, Where
+from .source import KEY, NULLS, Document, Source, Where
 
 _COPIED = (
     "label",
@@ -57,9 +57,15 @@ def build_concept(name: str, keys: Document, scales: Document, source: Source) -
     )
     _check(concept, keys, source, where)
     with source.at(*where, "otherwise"):
-        if "otherwise" in keys and concept.known(cell := concept.read(keys["otherwise"])):
+        given = "otherwise" in keys and not is_null(keys["otherwise"], concept)
+        if given and concept.known(cell := concept.read(keys["otherwise"])):
             concept = replace(concept, otherwise=cell)
     return replace(concept, mistakes=_mistakes(concept, keys.get("mistakes", {}), source, (*where, "mistakes")))
+
+
+def is_null(answer: Any, concept: Concept) -> bool:
+    """Whether an answer in a source is YAML's word for nothing, and not one of the concept's values."""
+    return answer in NULLS and not concept.vocabulary.find(answer)
 
 
 def _value(name: str, details: Any) -> Value:

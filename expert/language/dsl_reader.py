@@ -1,9 +1,12 @@
 """The DSL to a document like the one that YAML gives."""
 
+from contextlib import suppress
 from typing import Any
 
+from ..knowledge.words import as_number
+from .quoting import unescape_path
 from .source import KEY, Document, Misread, Source, Span, Where
-from .syntax import Node, parse, unquote
+from .syntax import Node, blamed_on_name, keep_whole, parse, quoted_in, unquote
 
 _FLAGS = ("ordered", "required", "whole")
 _BANDS = {"band_under": "", "band_up_to": "<= ", "band_beyond": ""}
@@ -12,12 +15,33 @@ _BANDS = {"band_under": "", "band_up_to": "<= ", "band_beyond": ""}
 def read_dsl(source: Source) -> Document:
     reader = _Reader(source)
     try:
-        for statement in parse(source.text + "\n", "source").children:
+        for statement in _uncut(_parsed(source.text), source.text).children:
             getattr(reader, statement.data, reader.setting)(statement)
     except Misread as error:
         source.fault_at(error.span, str(error))
     source.stop_on_faults()
     return reader.document
+
+
+def _parsed(text: str) -> Node:
+    with suppress(Misread):
+        return parse(text + "\n", "source")
+    names = set(quoted_in(text))  # a value that holds a full-width comma may stand bare in a rule
+    try:
+        return parse(keep_whole(text, names.__contains__) + "\n", "source")
+    except Misread as error:
+        raise blamed_on_name(error, text, names) from None
+
+
+def _uncut(tree: Node, text: str) -> Node:
+    """Refuses a word such as `C#`, whose end would be taken for a comment."""
+    for node in tree.find_data("word"):
+        (word,), end = node.children, node.meta.end_pos
+        touches_hash = text.startswith("#", end) and not text.startswith("# ", end)
+        if touches_hash and word.type != "STRING" and as_number(word) is None:
+            help = "put the whole text in quotes; or, for a comment, put a space before the `#`"
+            raise Misread(f"`#` cuts this text short\n  help: {help}", (end, end + 1))
+    return tree
 
 
 def _span(node: Node) -> Span:
@@ -75,6 +99,11 @@ class _Reader:
     def setting(self, node: Node, where: Where = ()) -> None:
         value = "true" if node.data in _FLAGS else node.children[0] if len(node.children) == 1 else node
         self.put((*where, str(node.data)), node, value)
+
+    def cases(self, node: Node) -> None:
+        self.setting(node)
+        files = (word.children[0] for word in node.children[0].children)
+        self.document["cases"] = [unescape_path(file[1:-1]) if file.type == "STRING" else str(file) for file in files]
 
     def reading(self, node: Node) -> None:
         self.put(("reading",), node, {})

@@ -2,11 +2,12 @@
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ..knowledge.errors import ExpertError
 from .builder import build, read
-from .source import KEY, Document, Source, Where
+from .source import KEY, Document, Source, SourceError, Where
 from .writers import flow, item, spelled
 
 Edits = Mapping[Where, Any]  # None takes a key out
@@ -27,18 +28,25 @@ def edited(document: Document, edits: Edits) -> Document:
 def rewritten(source: Source, edits: Edits) -> str:
     text = source.text
     wanted = build(edited(read(Source(text, source.name, source.spelling))[0], edits), Source(""))
-    for where, value in edits.items():
-        read(current := Source(text, source.name, source.spelling))
-        if value is None:
-            start, end, new = current.spans[(*where, KEY)][0], current.spans[where][1], ""
-        else:
-            start, end, new = (_in_dsl if source.spelling == "kb" else _in_yaml)(current, where, spelled(value))
-        text = text[:start] + new + text[end:]
-    if read(Source(text, source.name, source.spelling))[1] != wanted:
-        raise ExpertError(
-            f"{source.name} shares these settings through an alias, so it was left as it is\n  help: edit it by hand"
-        )
-    return text
+    with suppress(SourceError):  # as when an edit hides the rest of what a `<<` had brought in
+        for where, value in edits.items():
+            read(current := Source(text, source.name, source.spelling))
+            start, end, new = _change(current, where, value)
+            text = text[:start] + new + text[end:]
+        if read(Source(text, source.name, source.spelling))[1] == wanted:
+            return text
+    raise ExpertError(
+        f"{source.name} shares these settings through an alias, so it was left as it is\n  help: edit it by hand"
+    )
+
+
+def _change(source: Source, where: Where, value: Any) -> tuple[int, int, str]:
+    """The stretch of text to replace, and what replaces it."""
+    if value is not None:
+        return (_in_dsl if source.spelling == "kb" else _in_yaml)(source, where, spelled(value))
+    if where in source.spans:
+        return source.spans[(*where, KEY)][0], source.spans[where][1], ""
+    return 0, 0, ""
 
 
 def _in_yaml(source: Source, where: Where, value: Any) -> tuple[int, int, str]:
@@ -51,8 +59,8 @@ def _in_yaml(source: Source, where: Where, value: Any) -> tuple[int, int, str]:
         where, value = where[:-1], {where[-1]: value}
     entry = f"{where[-1]}: {flow(value)}"
     inner = [key for key in source.spans if key[:-1] == where[:-1] and key[-1:] != (KEY,)]
-    if not inner:
-        return 0, 0, ""
+    if not inner:  # a null, or an alias
+        return *source.spans[where[:-1]], f"{{{entry}}}"
     start, end = source.spans[(*inner[0], KEY)][0], max(source.spans[key][1] for key in inner)
     if source.text[source.spans[where[:-1]][1] - 1] == "}" and source.spans[where[:-1]][1] > end:
         return end, end, f", {entry}"

@@ -81,13 +81,13 @@ def _learn(keys: Document, source: Source, where: Where) -> Learn:
 def _theory(texts: list[str], network: Network, model: Model, source: Source) -> tuple[Rule, ...]:
     if not texts:
         return ()
-    from .resolver import Resolver, theory_terms
+    from .resolver import Resolver
 
     where, before = ("networks", network.name, "theory"), len(source.faults)
     terms: dict[str, int] = {}
     for place, text in enumerate(texts):
         with source.at(*where, place, text=text):
-            terms |= dict.fromkeys(theory_terms(text), place)
+            terms |= dict.fromkeys(Resolver(text, model).concluded_terms(), place)
     rules = []
     for place, text in enumerate(texts if len(source.faults) == before else ()):
         with source.at(*where, place, text=text):

@@ -2,7 +2,8 @@
 
 import math
 import operator
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..knowledge import limits
@@ -28,9 +29,10 @@ from ..knowledge.expressions import (
 )
 from ..knowledge.model import Model
 from ..knowledge.rules import Conclusion, Rule
-from ..knowledge.words import as_number, fold, joined, listed, suggestion
+from ..knowledge.words import Vocabulary, as_number, fold, joined, listed, suggestion
+from .quoting import unescape
 from .source import Misread
-from .syntax import Node, one_line, parse, unquote
+from .syntax import Node, blamed_on_name, keep_whole, one_line, parse
 
 _SIGNS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "÷": "/"}
 _ORDERS: dict[str, Any] = {
@@ -44,13 +46,6 @@ _ORDERS: dict[str, Any] = {
 _FUNCTIONS = {"abs": 1, "sqrt": 1, "exp": 1, "log": 1, "round": 1, "min": None, "max": None}  # how many operands
 
 
-def theory_terms(text: str) -> list[str]:
-    """The terms that a theory's rule concludes."""
-    conclusions = parse(text, "rule").children[1:]
-    bare = (each.children for each in conclusions if all(part.data != "verb" for part in each.children))
-    return [unquote(parts[0].children[0]) for parts in bare]
-
-
 class Resolver:
     """Reads one text. `terms` are a theory's own terms, and None outside a theory."""
 
@@ -58,18 +53,43 @@ class Resolver:
         self.text, self.line, self.model, self.terms = text, one_line(text), model, terms
 
     def as_condition(self) -> Condition:
-        return self.condition(self.parsed("expression").children[0])
+        with self.minding_quotes():
+            return self.condition(self.parsed("expression").children[0])
 
     def as_formula(self) -> Formula:
-        return self.formula(self.parsed("expression").children[0])
+        with self.minding_quotes():
+            return self.formula(self.parsed("expression").children[0])
 
     def as_rule(self, name: str, because: str = "") -> Rule:
-        premise, *conclusions = self.parsed("rule").children
-        condition = self.condition(premise.children[0])
-        return Rule(name, condition, tuple(map(self.conclusion, conclusions)), self.line, because)
+        with self.minding_quotes():
+            premise, *conclusions = self.parsed("rule").children
+            condition = self.condition(premise.children[0])
+            return Rule(name, condition, tuple(map(self.conclusion, conclusions)), self.line, because)
+
+    def concluded_terms(self) -> list[str]:
+        """The terms that a theory's rule concludes."""
+        with self.minding_quotes():
+            conclusions = self.parsed("rule").children[1:]
+        bare = (each.children for each in conclusions if all(part.data != "verb" for part in each.children))
+        return [self.word(parts[0]) for parts in bare]
+
+    @property
+    def vocabularies(self) -> list[Vocabulary]:
+        return [self.model.vocabulary, *(concept.vocabulary for concept in self.model.concepts.values())]
+
+    def is_declared(self, word: str) -> bool:
+        return any(vocabulary.find(word) for vocabulary in self.vocabularies)
+
+    @contextmanager
+    def minding_quotes(self) -> Iterator[None]:
+        try:
+            yield
+        except Misread as error:
+            spellings = (spelling for vocabulary in self.vocabularies for spelling in vocabulary.spellings)
+            raise blamed_on_name(error, self.text, spellings) from None
 
     def parsed(self, start: str) -> Node:
-        level = [tree := parse(self.text, start)]
+        level = [tree := parse(keep_whole(self.text, self.is_declared), start)]
         for _ in range(limits.NESTING * 2):
             if not (level := [child for node in level for child in node.children if not isinstance(child, str)]):
                 return tree
@@ -80,7 +100,12 @@ class Resolver:
 
     def word(self, node: Node) -> str:
         """A name or value. One such as `gt-norm` has been parsed as arithmetic, so it is taken as written."""
-        return unquote(node.children[0]) if node.data == "name" else self.text[node.meta.start_pos : node.meta.end_pos]
+        written = self.text[node.meta.start_pos : node.meta.end_pos]
+        if node.data != "name" or node.children[0].type != "STRING":
+            return written
+        # A trained file keeps its values as they were read when it was made, even a path with a line break for `\n`.
+        word, broken = unescape(written[1:-1]), unescape(written[1:-1], keep_paths=False)
+        return broken if word != broken and self.is_declared(broken) else word
 
     def names_concept(self, node: Node) -> bool:
         return node.data != "number" and bool(self.model.vocabulary.find(self.word(node)))

@@ -288,12 +288,21 @@ def validate(raw: object, source: Source) -> Document:
             source.fault(where, f"`{where[-1]}` is missing", "add it")
     if any(error["type"] != "extra_forbidden" for _, error in errors):
         source.stop_on_faults()
-    for where, _ in errors:
-        part: Any = raw
-        for key in where[:-1]:
-            part = part[key]
-        part.pop(where[-1], None)
-    return _adapter().validate_python(raw)
+    return _adapter().validate_python(_without(raw, [where for where, _ in errors]))
+
+
+def _without(part: Any, places: list[Where]) -> Any:
+    """A copy that lacks these keys. The part itself is left whole, since an alias may share it with another place."""
+    inner: dict[str | int, list[Where]] = {}
+    for where in places:
+        inner.setdefault(where[0], []).append(where[1:])
+    part = part.copy()
+    for key, rest in inner.items():
+        if () in rest:
+            del part[key]
+        else:
+            part[key] = _without(part[key], rest)
+    return part
 
 
 def _unknown_key(where: Where, value: object, source: Source) -> None:

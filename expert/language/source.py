@@ -14,6 +14,8 @@ Document = dict[str, Any]  # a source as plain mappings, lists and scalars, in t
 Where = tuple[str | int, ...]  # the keys that lead to a part of a document
 Span = tuple[int, int]
 KEY = "\0key"  # ends a Where that means the key itself, not its value
+NULLS = ("null", "Null", "NULL", "~")  # YAML's words for nothing
+WIDE_COMMA = "，"  # the comma of Chinese and Japanese keyboards
 
 
 class Misread(ExpertError):

@@ -6,13 +6,14 @@ from typing import Any
 
 import yaml
 
-from .source import Document
+from .quoting import quote as quote
+from .source import WIDE_COMMA, Document
 from .syntax import one_line
 
 _WIDTH = 110
 _SETTINGS = ("title", "about", "cases", "reading", "goals")
 _KEYWORDS = "if|and|or|then|with|by|because|from|to|thresholds|means|also|advice|concept|rule|network|fusion|scenario"
-_PLAIN = re.compile(rf"(?!(?i:{_KEYWORDS})$)[^\s,()\[\]{{}}\"'“”#:;=\\]+")
+_PLAIN = re.compile(rf"(?!(?i:{_KEYWORDS})$)[^\s,，()\[\]{{}}\"'“”#:;=\\]+")
 _PHRASES = {
     "label": "means",
     "question": "ask",
@@ -46,7 +47,8 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", data, None if data.isprintable() else '"')
+        needs_quotes = WIDE_COMMA in data or not data.isprintable()
+        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if needs_quotes else None)
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
@@ -106,10 +108,6 @@ def to_yaml(document: Document) -> str:
         lines += [""] * (bool(lines) and key not in _SETTINGS)
         lines += yaml_lines({key: part[0] if key == "cases" and len(part) == 1 else part})
     return "\n".join(lines) + "\n"
-
-
-def quote(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
 
 
 def item(part: Any) -> str:

@@ -57,6 +57,8 @@ def test_a_fault_points_at_its_word_and_offers_the_fix():
         ("{type: number}", "\n    type: number\n    question: People in ward #3?", "cuts this text short"),
         ("{type: number}", "{type: number, range: [5, 1]}", "from low to high"),
         ("{type: number}", "{}", "does not say what it holds"),
+        ("  beds: {", "  beds:\xa0{", "it has a no-break"),
+        ("scales:", "title:\xa0City\nscales:", "line 1 has a no-break"),
         ("  beds:", "\tbeds:", "spaces, not tabs"),
         ("beds: {scale: grade}", "beds: {scale: grad}", "did you mean `grade`?"),
         ("{type: number}", "!!python/object:os.system {}", "tags are not read"),
