@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
 
 from ..knowledge.errors import ExpertError, needs_extra
 from ..learning.lesson import Progress, quiet
+from ..learning.threads import one_blas_thread
 
 
 def _alone(work: Callable[..., Any], arguments: Sequence[Any]) -> Any:
-    with threadpool_limits(1):  # so that every back end adds up in the same order
+    with one_blas_thread():  # so that every back end adds up in the same order
         return work(*arguments)
 
 

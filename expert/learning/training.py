@@ -79,9 +79,9 @@ def cases_hash(cases: Cases) -> str:
 def train(model: Model, cases: Cases | None, seed: int = 0, progress: Progress = quiet) -> Training:
     if cases is None:
         return Training({name: untrained(network, model, {}) for name, network in model.networks.items()}, seed=seed)
-    from threadpoolctl import threadpool_limits
+    from .threads import one_blas_thread
 
-    with threadpool_limits(1):  # these matrices gain little from more, and one thread adds up the same way each time
+    with one_blas_thread():  # these matrices gain little from more, and one thread adds up the same way each time
         return Rehearsal(model, cases, seed, progress).training()
 
 
