@@ -3,9 +3,11 @@
 import ipaddress
 import json
 import os
+import re
 import socket
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,18 @@ with needs_extra("serve"):
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 _SETTINGS = "EXPERT_SERVE"
+_HOST = re.compile(r"(?:https?://)?(?P<name>\*|(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|\[[\da-f:.]+\])(?::(?:\d+|\*))?/?")
+
+
+def _host_name(given: str) -> str:
+    """A name as a request's `Host` is compared with it: in ASCII and lower case, with no scheme or port."""
+    if found := _HOST.fullmatch(given.strip().lower()):
+        with suppress(UnicodeError):
+            return found["name"].encode("idna").decode()
+    raise ExpertError(
+        f"--allow-host takes a host name, not `{given}`\n"
+        "  help: give one each time, as `example.org` or `[::1]`; `*.example.org` for a whole domain; or `*` for any"
+    )
 
 
 def _app(kb: KnowledgeBase | str, origins: Sequence[str], hosts: Sequence[str]) -> Any:
@@ -36,6 +50,7 @@ def worker_app() -> Any:
 
 
 def run(kb: KnowledgeBase, host: str, port: int, workers: int, origins: Sequence[str], hosts: Sequence[str]) -> None:
+    hosts = [_host_name(each) for each in hosts]
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
@@ -50,7 +65,7 @@ def run(kb: KnowledgeBase, host: str, port: int, workers: int, origins: Sequence
     address, port = listener.getsockname()[:2]
     shown = f"[{address}]" if ":" in address else address
     local = ipaddress.ip_address(address).is_loopback and ":" not in address
-    hosts = [*hosts, host, address, "localhost"] if local or hosts else []
+    hosts = [*hosts, host, shown, "localhost"] if local or hosts else []
     say(f"Serving {kb.title or 'the knowledge base'} at http://{shown}:{port}/ (Ctrl-C stops it)", err=True)
     quiet: dict[str, Any] = {"access_log": False, "log_level": "warning", "server_header": False}
     if workers == 1:

@@ -143,6 +143,24 @@ def test_it_allows_no_other_origin_or_host_name_and_exposes_no_file(soybean):
     assert {soybean.get(path).status_code for path in ("/page.html", "/docs", "/soybean.kbz")} == {404}
 
 
+@pytest.mark.parametrize(
+    ("allowed", "statuses"),
+    [
+        (["Clinic.test:8443", "*.ward.test:*", "https://bücher.test/"], [200, 200, 200, 200, 400]),
+        (["*"], [200] * 5),
+    ],
+)
+def test_an_allowed_host_may_have_a_port_or_a_wildcard(allowed, statuses):
+    names = ["clinic.test:8443", "a.ward.test", "xn--bcher-kva.test", "localhost", "elsewhere.test"]
+    with served("xor", *(f"--allow-host={each}" for each in allowed)) as url, httpx.Client(trust_env=False) as client:
+        assert [client.get(f"{url}/health", headers={"Host": name}).status_code for name in names] == statuses
+
+
+@pytest.mark.parametrize("name", ["*ward.test", "app.*.test", "a.test,b.test", "a.test/path", ""])
+def test_a_host_that_no_request_could_match_is_refused_at_the_start(cli, name):
+    assert "takes a host name" in cli("serve", "xor", "--port", 0, "--allow-host", name, code=1).stderr
+
+
 def test_it_can_be_mounted_and_opened_to_an_origin(bundled):
     outer = FastAPI()
     outer.mount("/xor", expert.create_app(bundled("xor"), origins=["http://app.test"]))
