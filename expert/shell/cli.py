@@ -12,6 +12,10 @@ from . import authoring, cases, measuring, terminal, using
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        terminal.fill_closed_streams()
+        return super().main(*arguments, **settings)
+
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.commands)
 

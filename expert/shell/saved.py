@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ..api.base import KnowledgeBase
 from ..cases.files import reading, write
@@ -13,18 +14,25 @@ from ..knowledge.concepts import Answer
 from ..knowledge.errors import ExpertError
 
 FORMAT = 1
+_FIELDS: dict[str, tuple[Any, str]] = {  # the version comes first, since a newer one may have other fields
+    "consultation": (int | float, "its format's number"),
+    "answers": (dict, "a mapping from names to answers"),
+}
 
 
-def _read(path: Path) -> dict[str, object]:
+def _read(path: Path) -> dict[str, Any]:
     with reading(path), path.open("rb") as stream:
         content = stream.read(limits.REQUEST_BYTES)
     try:
         saved = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ExpertError(f"{path} is not a saved consultation: it is not valid JSON ({error})") from None
+    for key, (kind, expected) in _FIELDS.items():
+        if not isinstance(saved, dict) or not isinstance(saved.get(key), kind):
+            raise ExpertError(f"{path} is not a saved consultation: `{key}` should be {expected}")
         if saved["consultation"] > FORMAT:
             raise ExpertError(f"{path} was saved by a newer release\n  help: upgrade expert")
-        return {"answers": dict(saved["answers"]), "fingerprint": saved["fingerprint"]}
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise ExpertError(f"{path} is not a saved consultation") from None
+    return saved
 
 
 def save(path: Path, kb: KnowledgeBase, answers: Mapping[str, Answer]) -> None:
@@ -38,4 +46,4 @@ def save(path: Path, kb: KnowledgeBase, answers: Mapping[str, Answer]) -> None:
 def resume(path: Path) -> tuple[Mapping[str, object], object]:
     """The answers, and the fingerprint of the knowledge base that they were given to."""
     saved = _read(path)
-    return saved["answers"], saved["fingerprint"]  # type: ignore[return-value]
+    return saved["answers"], saved.get("fingerprint")

@@ -18,6 +18,23 @@ from ..knowledge.words import printable
 _FIGURE = re.compile(r"([-+\d.,%e()–·]| to | \()*")
 
 
+class _Bar:
+    """The progress bar's line, which is wiped before anything else is said. The next step draws it again."""
+
+    drawn = False
+
+    def draw(self, text: str) -> None:
+        print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)
+        self.drawn = bool(text)
+
+    def wipe(self) -> None:
+        if self.drawn:
+            self.draw("")
+
+
+_bar = _Bar()
+
+
 def coloured(stream: IO[str]) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
@@ -49,6 +66,7 @@ def say(text: str = "", err: bool = False, **style: Any) -> None:
     stream = sys.stderr if err else sys.stdout
     lines = printable(text).split("\n")
     text = "\n".join(lines if err else (part for line in lines for part in wrapped(line, columns())))
+    _bar.wipe()
     print(click.style(text, **style) if style and coloured(stream) else text, file=stream, flush=True)
 
 
@@ -97,6 +115,18 @@ class _Warnings(logging.Handler):
         say(f"note: {record.getMessage()}", err=True)
 
 
+def fill_closed_streams() -> None:
+    """A closed standard stream becomes the null device: it reads as empty, and what is written to it is dropped.
+
+    They are opened in order, so that each takes its own descriptor, and no file that is opened later does.
+    """
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            stream = open(os.devnull, mode, encoding="utf-8")  # noqa: SIM115 - it lasts as long as the process
+            os.set_inheritable(stream.fileno(), True)  # for worker processes
+            setattr(sys, name, stream)
+
+
 def prepare() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -113,24 +143,21 @@ def progress() -> Iterator[Any]:
 
     On a terminal it then draws a bar; elsewhere it prints a line now and then.
     """
-    due, drawn = time.monotonic() + 1, False
+    due = time.monotonic() + 1
 
     def show(work: str, done: float) -> None:
-        nonlocal due, drawn
+        nonlocal due
         if time.monotonic() < due:
             return
-        drawn = sys.stderr.isatty()
-        due = time.monotonic() + (0.1 if drawn else 5)
-        bar = f"{done:4.0%} {'█' * round(done * 12):░<12} {printable(work)}"[: shutil.get_terminal_size().columns - 1]
-        print(
-            f"\r{bar}\x1b[K" if drawn else f"{printable(work)}: {done:.0%}",
-            end="" if drawn else "\n",
-            file=sys.stderr,
-            flush=True,
-        )
+        if sys.stderr.isatty():
+            bar = f"{done:4.0%} {'█' * round(done * 12):░<12} {printable(work)}"
+            _bar.draw(bar[: shutil.get_terminal_size().columns - 1])
+            due = time.monotonic() + 0.1
+        else:
+            say(f"{work}: {done:.0%}", err=True)
+            due = time.monotonic() + 5
 
     try:
         yield show
     finally:
-        if drawn:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        _bar.wipe()

@@ -1,12 +1,16 @@
 """The prompt, in a real pseudo-terminal."""
 
+import io
+import itertools
 import os
 import re
+import subprocess
 import sys
 
 import pexpect
 import pytest
 
+from expert.shell import terminal
 from expert.shell.terminal import width, wrapped
 
 
@@ -83,6 +87,53 @@ def test_reload_takes_up_an_edit_and_a_dumb_terminal_gets_plain_prompts(start, t
     (tmp_path / "kb.kb").write_text(source + "new")
     child.sendline(":reload")
     child.expect("z: new")
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "said"),
+    [
+        ("consult xor x1=0 x2=1 <&-", 0, "z: 0.9"),
+        ("decide xor --cases - <&-", 1, ""),
+        ("decide xor x1=0 x2=1 2>&-", 0, "z: 0.9"),
+        ("decide xor x1=7 2>&-", 1, ""),
+        ("convert xor >&-", 0, ""),
+        ("--help <&- >&- 2>&-", 0, ""),
+    ],
+)
+def test_a_closed_stream_is_empty_and_takes_anything(command, code, said):
+    result = subprocess.run(["sh", "-c", f'"$0" -m expert {command}', sys.executable], capture_output=True, text=True)
+    assert result.returncode == code and "Traceback" not in result.stderr
+    assert said in result.stdout if said else not result.stdout
+
+
+def test_a_note_wipes_the_progress_bar_first(monkeypatch):
+    class Screen(io.StringIO):
+        def isatty(self):
+            return True
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", screen := Screen())
+        patch.setattr(terminal.time, "monotonic", itertools.count(step=2).__next__)
+        with terminal.progress() as show:
+            show("training", 0.5)
+            terminal.say("note: few cases", err=True)
+            show("training", 0.6)
+    left_on_screen = [line.rpartition("\r")[2].replace("\x1b[K", "") for line in screen.getvalue().split("\n")]
+    assert "60%" in screen.getvalue() and left_on_screen == ["note: few cases", ""]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('{"consultation": 1,\n"answers": {},}', "line 2"),
+        ('{"consultation": "1", "answers": {}}', "`consultation` should be"),
+        ('{"consultation": 1, "answers": ["ab"]}', "`answers` should be"),
+        ('{"consultation": 2}', "newer release"),
+    ],
+)
+def test_a_consultation_that_cannot_be_resumed_says_why(cli, tmp_path, content, said):
+    (tmp_path / "saved.json").write_text(content)
+    assert said in cli("consult", "xor", "--resume", "saved.json", code=1).stderr
 
 
 def test_chinese_text_is_wrapped_by_its_width():
