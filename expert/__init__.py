@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .api.loading import load as load
     from .api.loading import loads as loads
     from .api.loading import train as train
-    from .api.tables import decide_partitions as decide_partitions
+    from .api.partitions import decide_partitions as decide_partitions
     from .api.tables import filled as filled
     from .api.tables import read_table as read_table
     from .cases.table import Table as Table
@@ -41,7 +41,8 @@ _HOMES = {
     "api.base": ["KnowledgeBase"],
     "api.loading": ["load", "loads", "train"],
     "api.authoring": ["check", "convert", "diff", "draft", "evaluate", "rules", "tune"],
-    "api.tables": ["decide_partitions", "filled", "read_table"],
+    "api.tables": ["filled", "read_table"],
+    "api.partitions": ["decide_partitions"],
     "api.estimator": ["ExpertClassifier"],
     "cases.table": ["Table"],
     "cases.writers": ["write_table"],

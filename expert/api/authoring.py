@@ -32,8 +32,8 @@ Named = PathLike | KnowledgeBase
 log = logging.getLogger("expert")
 
 
-def _loaded(kb: Named) -> KnowledgeBase:
-    return kb if isinstance(kb, KnowledgeBase) else load(kb)
+def _loaded(kb: Named, bad_cells: str) -> KnowledgeBase:
+    return kb if isinstance(kb, KnowledgeBase) else load(kb, bad_cells=bad_cells)
 
 
 def _seen_from(folder: PathLike | None, file: PathLike) -> str:
@@ -73,7 +73,8 @@ def draft(
             model.goals[0],
         )
     if isinstance(table, str | os.PathLike) and os.path.isfile(table):
-        reading = {key: str(each) for key, each in vars(found.format).items() if each is not None}
+        format = found.format.over(Format(encoding=found.guess.encoding if found.guess else None))
+        reading = {key: str(each) for key, each in vars(format).items() if each is not None}
         document = {"title": document["title"], "cases": [_seen_from(folder, table)], "reading": reading, **document}
     for note in drafted.notes:
         log.warning("%s", note)
@@ -97,7 +98,7 @@ def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None)
     return (to_yaml if (to or ("yaml" if found.source.spelling == "kb" else "kb")) == "yaml" else to_dsl)(document)
 
 
-def check(kb: Named, cases: Any = None, *, progress: Progress = quiet) -> "Checkup":
+def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: Progress = quiet) -> "Checkup":
     """Every fault that can be found, with the scenarios run. `cases` stand in for the source's own."""
     from ..authoring.checking import Checker, Checkup, Finding
 
@@ -110,7 +111,7 @@ def check(kb: Named, cases: Any = None, *, progress: Progress = quiet) -> "Check
     findings, passed = [*checker.rules(whole=True), *checker.unused()], 0
     try:
         table = found.table(cases) if cases is not None or found.case_files else None
-        known = None if table is None else found.cases(table)
+        known = None if table is None else found.cases(table, bad_cells)
         if not (ready := found.ready) and known is None and needs_cases(found.model):
             note = "it has no cases to train on, so no scenario was run"
             return Checkup(
@@ -197,13 +198,24 @@ def tune(
 
 
 def rules(
-    kb: Named, cases: Any = None, *, goal: str | None = None, network: str | None = None, most: int = 100, seed: int = 0
+    kb: Named,
+    cases: Any = None,
+    *,
+    goal: str | None = None,
+    network: str | None = None,
+    most: int = 100,
+    bad_cells: str = "error",
+    seed: int = 0,
 ) -> "Extraction":
     """A network as at most so many if-then rules. Without cases, they are measured on made-up ones."""
     from ..authoring.extracting import extract
 
     found = manuscript(kb)
-    known = found.cases(found.table(cases), labelled=not found.ready) if cases is not None or found.case_files else None
+    known = (
+        found.cases(found.table(cases), bad_cells, labelled=not found.ready)
+        if cases is not None or found.case_files
+        else None
+    )
     ready = found.ready or found.trained(known, seed)
     only = (
         list(found.model.networks_for)
@@ -218,8 +230,8 @@ def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells
     """The cases on which two knowledge bases give different verdicts."""
     from ..authoring.comparing import compare
 
-    old, new = _loaded(old), _loaded(new)
-    table = read(cases, expected=(model := new.engine.model))
+    old, new = _loaded(old, bad_cells), _loaded(new, bad_cells)
+    table = read(cases, new.case_files.format_for(cases, None), model := new.engine.model)
     truths = bind(table, model, model.concluded, (), BadCells("unknown"))
     return compare(
         old.decide_many(table, partial, bad_cells), new.decide_many(table, partial, bad_cells), table.rows, truths

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..cases.files import PathLike, write
+from ..cases.files import PathLike
 from ..inference.engine import Engine
 from ..inference.logic import Miscalculation
 from ..inference.run import Run
@@ -15,6 +16,7 @@ from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import as_number
 from ..language import trained
+from .case_files import CaseFiles
 
 if TYPE_CHECKING:
     from ..cases.table import Table
@@ -23,13 +25,18 @@ if TYPE_CHECKING:
     from ..inference.prospects import Sampler
 
 Answers = Mapping[str, Any]
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".dbf", ".arff", ".jsonl", ".parquet")
 
 
 class KnowledgeBase:
     """Immutable, picklable and safe across threads. Get one from `expert.load`, `expert.loads` or `expert.train`."""
 
-    def __init__(self, contents: trained.Contents, model: Model) -> None:
-        self._contents, self._engine = contents, Engine(model, contents.training)
+    def __init__(self, contents: trained.Contents, model: Model, folder: Path | None = None) -> None:
+        self._contents, self._engine, self._folder = contents, Engine(model, contents.training), folder
+
+    @property
+    def case_files(self) -> CaseFiles:
+        return CaseFiles.named_in(self._contents.document, self._folder)
 
     @property
     def engine(self) -> Engine:
@@ -73,12 +80,12 @@ class KnowledgeBase:
 
     def decide_many(self, table: Any, partial: bool = False, bad_cells: str = "error") -> Decisions:
         """The verdicts on a table of cases. `partial` lets it lack a column for some questions."""
-        from ..cases.binding import BadCells, bind
+        from ..cases.binding import BadCells, bind_questions
         from ..cases.readers import read
 
         model, bad = self._engine.model, BadCells(bad_cells)
-        found = read(table, expected=model)
-        columns = bind(found, model, model.asked, () if partial else model.asked, bad)
+        found = read(table, self.case_files.format_for(table, None), model)
+        columns = bind_questions(found, model, partial, bad)
         bad.report()
         with rows_named(found):
             return Decisions(Run(self._engine, columns, len(found)))
@@ -111,8 +118,11 @@ class KnowledgeBase:
 
     def save(self, path: PathLike) -> None:
         """Writes the trained file. An old one stays whole until the new one is."""
-        if str(path).lower().endswith((".yaml", ".yml", ".kb", ".csv", ".xlsx")):
-            raise ExpertError(f"{path} is not the name of a trained file\n  help: end it in .kbz")
+        from ..cases.saving import write
+
+        check_trained_name(path)
+        if self.case_files.holds(path):
+            raise ExpertError(f"{path} holds the cases of this knowledge base\n  help: name another file")
         write(path, self.to_bytes())
 
     def to_dict(self) -> dict[str, Any]:
@@ -132,10 +142,15 @@ class KnowledgeBase:
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return KnowledgeBase, (self._contents, self._engine.model)
+        return KnowledgeBase, (self._contents, self._engine.model, self._folder)
 
     def __repr__(self) -> str:
         return f"<knowledge base {self.title or self._contents.source.name!r}>"
+
+
+def check_trained_name(path: PathLike) -> None:
+    if str(path).lower().endswith((".yaml", ".yml", ".kb", *TABLE_SUFFIXES)):
+        raise ExpertError(f"{path} is not the name of a trained file\n  help: end it in .kbz")
 
 
 @contextmanager

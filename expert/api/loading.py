@@ -1,13 +1,13 @@
 """Opening sources and trained files, and training."""
 
-import io
 import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..cases.files import PathLike, as_text, reading
+from ..cases.files import PathLike, encoding_of, reading
+from ..cases.table import Format, Table
 from ..knowledge import limits
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
@@ -15,11 +15,11 @@ from ..knowledge.words import count, joined, listed, suggestion
 from ..language import builder, integrity, trained
 from ..language.bundled import bundled
 from ..language.source import Document, Source
-from .base import KnowledgeBase, rows_named
+from .base import TABLE_SUFFIXES, KnowledgeBase, rows_named
+from .case_files import CaseFiles
 
 if TYPE_CHECKING:
     from ..cases.folds import Cases
-    from ..cases.table import Table
     from ..learning.lesson import Progress
 
 log = logging.getLogger("expert")
@@ -39,21 +39,29 @@ class Manuscript:
     def case_files(self) -> list[Path]:
         return [self.folder / each for each in self.model.cases] if self.folder else []
 
-    def table(self, cases: Any = None) -> "Table":
-        """The table given, else the source's own."""
-        from ..cases.readers import read
-        from ..cases.table import Format
+    @property
+    def named(self) -> CaseFiles:
+        """A trained file's cases are never read, but its source still names them."""
+        return self.ready.case_files if self.ready else CaseFiles.named_in(self.document, self.folder)
+
+    def table(self, cases: Any = None, format: Format | None = None) -> Table:
+        """The table or tables given, else the source's own."""
+        from ..cases.joining import joined_tables
+        from ..cases.readers import is_list_of_tables, read
 
         if cases is None and not self.case_files:
-            help = "give a file of cases" + ", or name one under `cases`" * bool(self.folder)
+            help = "give a file of cases, or name one under `cases`" if self.folder else "give a file of cases"
             raise ExpertError(f"{self.source.name} comes with no cases\n  help: {help}")
         if cases is None:
-            return read(self.case_files, Format(**self.document.get("reading", {})), self.model)
-        return read(cases, expected=self.model)
+            cases = self.case_files
+        parts = cases if is_list_of_tables(cases) else [cases]
+        return joined_tables(
+            [read(each, self.named.format_for(each, format), self.model) for each in parts], self.model
+        )
 
     def cases(
         self,
-        table: "Table",
+        table: Table,
         bad_cells: str = "error",
         group: str | None = None,
         time: str | None = None,
@@ -77,7 +85,7 @@ class Manuscript:
         if isinstance(seed, bool) or not hasattr(seed, "__index__") or seed < 0:
             raise ExpertError(f"a seed is a whole number from 0 up, not {seed}")
         training = train(self.model, cases, int(seed), progress or quiet)
-        return KnowledgeBase(trained.Contents(self.source, self.document, training), self.model)
+        return KnowledgeBase(trained.Contents(self.source, self.document, training), self.model, self.folder)
 
 
 def locate(name: PathLike) -> Path:
@@ -95,6 +103,11 @@ def locate(name: PathLike) -> Path:
 
 
 def _content(path: Path) -> bytes:
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        raise ExpertError(
+            f"{path} is a table of cases, not a knowledge base\n"
+            f"  help: name a .yaml, .kb or .kbz file first; `expert new {path} --goal COLUMN` drafts one"
+        )
     with reading(path), path.open("rb") as stream:
         return stream.read(limits.TRAINED_BYTES + 1)
 
@@ -103,11 +116,11 @@ def _is_trained(content: bytes, name: str) -> bool:
     return content.startswith(b"PK\3\4") or name.lower().endswith(".kbz")
 
 
-def _opened(content: bytes, name: str) -> KnowledgeBase:
+def _opened(content: bytes, name: str, folder: Path | None = None) -> KnowledgeBase:
     contents = trained.unpack(content, name)
     try:
         integrity.check(contents.training, model := builder.build(contents.document, contents.source))
-        return KnowledgeBase(contents, model)
+        return KnowledgeBase(contents, model, folder)
     except Exception as error:  # its checksum is right, so it was made by hand; no part of it can be trusted
         raise trained.damaged(name, f"its parts do not fit together ({error})") from None
 
@@ -117,7 +130,7 @@ def written(content: str | bytes, name: str = "<text>", folder: Path | None = No
         raise ExpertError(f"{name} is larger than the limit for a source, {count(limits.SOURCE_BYTES, 'byte')}")
     if isinstance(content, bytes):
         with reading(name):
-            content = as_text(io.BytesIO(content)).read()
+            content = content.decode(encoding_of(content, name)[0])
     source = Source.named(content, name)
     return Manuscript(source, *builder.read(source), folder)
 
@@ -127,7 +140,7 @@ def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
         content = _content(path := locate(name))
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
-        name = _opened(content, str(path))
+        name = _opened(content, str(path), path.parent)
     source = Source(name.contents.source.text, name.contents.source.name, name.contents.source.spelling)
     document, model = builder.read(source)  # for where each part stands
     if model != name.engine.model:
@@ -135,14 +148,20 @@ def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
     return Manuscript(source, document, model, ready=name)
 
 
-def load(name: PathLike, progress: "Progress | None" = None) -> KnowledgeBase:
+def named_files(name: PathLike) -> CaseFiles:
+    """The files of cases that a knowledge base's source names."""
+    content = _content(path := locate(name))
+    if _is_trained(content, path.name):
+        return CaseFiles.named_in(trained.unpack(content, str(path)).document, path.parent)
+    return written(content, str(path), path.parent).named
+
+
+def load(name: PathLike, progress: "Progress | None" = None, *, bad_cells: str = "error") -> KnowledgeBase:
     """A bundled knowledge base by name, or a `.yaml`, `.kb` or `.kbz` file. A source with `cases` is trained."""
     content = _content(path := locate(name))
-    return (
-        _opened(content, str(path))
-        if _is_trained(content, path.name)
-        else train(written(content, str(path), path.parent), progress=progress)
-    )
+    if _is_trained(content, path.name):
+        return _opened(content, str(path), path.parent)
+    return train(written(content, str(path), path.parent), bad_cells=bad_cells, progress=progress)
 
 
 def loads(content: str | bytes, cases: Any = None, seed: int = 0) -> KnowledgeBase:
@@ -170,13 +189,12 @@ def train(
 
     When cases are held out, those that share a `group` stay together, and those later in `time` stay out of training.
     """
-    found = (
-        source
-        if isinstance(source, Manuscript)
-        else written(source)
-        if isinstance(source, str) and "\n" in source
-        else manuscript(source)
-    )
+    if isinstance(source, Manuscript):
+        found = source
+    elif isinstance(source, str) and "\n" in source:
+        found = written(source)
+    else:
+        found = manuscript(source)
     if cases is None and not found.case_files:
         if found.model.cases and any(network.learn for network in found.model.networks.values()):
             found.table()

@@ -1,32 +1,39 @@
 """Tables in, and tables out with their verdicts filled in."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ..cases.binding import BadCells, bind, places_of
+from ..cases.binding import BadCells, bind_questions, column_of, places_of
 from ..cases.readers import chunks, read
-from ..cases.table import Column, Format, Table
+from ..cases.table import Format, Table
 from ..inference.distinct import for_each
 from ..inference.run import Run
 from ..inference.verdicts import Decisions, Verdicts
-from ..knowledge.concepts import Concept
+from ..knowledge.concepts import Array, Concept
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import is_blank
+from ..knowledge.model import Model
+from ..knowledge.words import count, fold, is_blank, spell
 from .base import KnowledgeBase, rows_named
 
-_CONFIDENCES = np.array([*(round(step / 1e4, 4) for step in range(10_001)), None], object)
+GIVEN = "given"  # the source of a label that a person gave
+CONFIDENCE_STEPS = 10_000  # a confidence is written to four places
+_CONFIDENCES = np.array([*(step / CONFIDENCE_STEPS for step in range(CONFIDENCE_STEPS + 1)), None], object)
+log = logging.getLogger("expert")
 
 
 def read_table(source: Any, **format: Any) -> Table:
     """A table that any function here takes.
 
-    The keywords are `sheet`, `encoding`, `separator`, `decimal`, `dates`, `kind`.
+    The keywords are `sheet`, `encoding`, `separator`, `header`, `decimal`, `dates`, `kind`.
     """
     found = Format(**format)
     if found.decimal not in (None, "point", "comma") or found.dates not in (None, "dmy", "mdy"):
         raise ExpertError("`decimal` is `point` or `comma`, and `dates` is `dmy` or `mdy`")
+    if not isinstance(found.header, int | None):
+        raise ExpertError("`header` is the number of a row, counted from 1")
     return read(source, found)
 
 
@@ -34,24 +41,34 @@ def filled(
     kb: KnowledgeBase, cases: Any, partial: bool = False, bad_cells: str = "error", format: Format | None = None
 ) -> Iterator[Table]:
     """The table, a piece at a time, with each goal filled in and its confidence, source, pending rules and notices."""
-    model, bad = kb.engine.model, BadCells(bad_cells)
-    for table in chunks(cases, format, model):
-        columns = bind(table, model, model.asked, () if partial else model.asked, bad)
+    model, bad, changed = kb.engine.model, BadCells(bad_cells), 0
+    for table in chunks(cases, kb.case_files.format_for(cases, format), model):
+        columns = bind_questions(table, model, partial, bad)
         if bad.fatal:
             continue  # to report the rest of the bad cells with these
         with rows_named(table):
             decisions = Decisions(Run(kb.engine, columns, len(table)))
         places = places_of(table, model, model.goals)
         for goal, verdicts in decisions.items():
-            table = _with_verdicts(table, model.concepts[goal], verdicts, places.get(goal))
+            name = table.names[places[goal]] if goal in places else goal
+            added = _columns(name, verdicts)
+            if goal in places:
+                changed += _keep_labels(table, model, model.concepts[goal], places[goal], verdicts, added)
+            for column, cells in added.items():
+                table = table.with_column(column, cells.tolist())
         yield table
     bad.report()
+    if changed:
+        log.warning(
+            "%s of an earlier run changed; to keep a label of your own, set its source to `%s`",
+            count(changed, "verdict"),
+            GIVEN,
+        )
 
 
-def _with_verdicts(table: Table, goal: Concept, verdicts: Verdicts, place: int | None) -> Table:
-    name = goal.name if place is None else table.names[place]
-    steps = np.nan_to_num(np.rint(verdicts.confidence * 1e4), nan=-1).astype(int)
-    added = {
+def _columns(name: str, verdicts: Verdicts) -> dict[str, Array]:
+    steps = np.nan_to_num(np.rint(verdicts.confidence * CONFIDENCE_STEPS), nan=-1).astype(int)
+    columns = {
         name: verdicts.value.astype(object),
         f"{name}_confidence": _CONFIDENCES[steps],
         f"{name}_source": verdicts.source.copy(),
@@ -59,47 +76,38 @@ def _with_verdicts(table: Table, goal: Concept, verdicts: Verdicts, place: int |
         f"{name}_notices": for_each("; ".join, verdicts.notices),
     }
     if verdicts.conflict is not None:
-        added[f"{name}_conflict"] = verdicts.conflict.round(4).astype(object)
-    if place is not None:
-        cells, which = table.columns[place].coded()
-        labelled = np.array(
-            [not is_blank(cell) or (isinstance(cell, str) and bool(goal.vocabulary.find(cell))) for cell in cells], bool
-        )[which]
-        for column, new in added.items() if labelled.any() else ():
-            old = table.columns[table.names.index(column)].cells() if column in table.names else None
-            new[labelled] = (
-                np.fromiter(old, object, len(table))[labelled]
-                if old is not None
-                else "given"
-                if column == f"{name}_source"
-                else None
-            )
-    for column, new in added.items():
-        table = table.with_column(column, new.tolist())
-    return table
+        columns[f"{name}_conflict"] = verdicts.conflict.round(4).astype(object)
+    return columns
 
 
-def decide_partitions(kb: KnowledgeBase, frame: Any, partial: bool = False, bad_cells: str = "error") -> Any:
-    """A Dask data frame with the verdicts added, as `expert decide --cases` adds them.
+def _keep_labels(
+    table: Table, model: Model, goal: Concept, place: int, verdicts: Verdicts, added: dict[str, Array]
+) -> int:
+    """Puts the labels that a person gave back over the verdicts. Gives how many earlier verdicts have changed."""
+    name = table.names[place]
+    cells, which = table.columns[place].coded()
+    said = [not is_blank(cell) or (isinstance(cell, str) and bool(goal.vocabulary.find(cell))) for cell in cells]
+    labelled = np.array(said, bool)[which]
+    filled_before = any(f"{name}_{part}" in table.names for part in ("pending", "notices"))
+    earlier = labelled & _from_earlier_run(table, model, f"{name}_source", filled_before)
+    given = labelled & ~earlier
+    for column, new in added.items() if given.any() else ():
+        if column in table.names and (column == name or not filled_before):  # the label, or the user's own column
+            new[given] = np.fromiter(table.columns[table.names.index(column)].cells(), object, len(table))[given]
+        else:
+            new[given] = GIVEN if column == f"{name}_source" else None
+    if not earlier.any():
+        return 0
+    before, now = column_of(table, place, goal, BadCells("unknown"))[earlier], verdicts.cells[earlier]
+    return int(np.sum(~np.isclose(before, now) if goal.kind == "number" else before != now))
 
-    Nothing runs until it is computed.
-    """
-    if not hasattr(frame, "map_partitions"):
-        raise ExpertError(f"this {type(frame).__name__} is not a Dask data frame\n  help: use `decide_many`")
-    meta = _decide_partition(frame._meta, kb, partial, bad_cells)
-    return frame.map_partitions(_decide_partition, kb=kb, partial=partial, bad_cells=bad_cells, meta=meta)
 
-
-def _decide_partition(frame: Any, kb: KnowledgeBase, partial: bool, bad_cells: str) -> Any:
-    import pandas
-
-    (table,) = filled(kb, frame, partial, bad_cells)
-    goals = {
-        table.names[place]: kb.concepts[goal] for goal, place in places_of(table, kb.engine.model, kb.goals).items()
-    }
-    frame = frame.copy()
-    for name, column in zip(table.names, table.columns):
-        if type(column) is Column:  # the frame's own columns are read in place, and these are the new ones
-            number = goals[name].kind == "number" if name in goals else name.endswith(("_confidence", "_conflict"))
-            frame[name] = pandas.Series(column.cells(), frame.index, float if number else object)
-    return frame
+def _from_earlier_run(table: Table, model: Model, column: str, filled_before: bool) -> Array:
+    """Which rows name a step as their source. A column of the user's own may bear the same name."""
+    if column not in table.names:
+        return np.zeros(len(table), bool)
+    steps = {"formula", "otherwise", *model.networks, *(rule.name for rule in model.rules)}
+    steps.update(fusion.name for fusion in model.fusions.values())
+    cells, which = table.columns[table.names.index(column)].coded()
+    words = ["" if is_blank(cell) else spell(cell).strip() for cell in cells]
+    return np.array([fold(word) not in ("", GIVEN) and (filled_before or word in steps) for word in words], bool)[which]

@@ -1,28 +1,34 @@
 """A first knowledge base, read off a table. Every guess is said aloud, for the author to confirm."""
 
 import math
-import re
 import textwrap
-from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Any
 
-import numpy as np
-
-from ..cases.binding import SHEET_ERROR
-from ..cases.numerals import numbers
 from ..cases.table import Table
-from ..knowledge import limits
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import as_number, count, fold, is_blank, listed, numeral, printable, quoted, spell
+from ..knowledge.words import count, fold, listed, printable, quoted
 from ..language.source import Document
+from .columns import FEW, ColumnProfile
 
-FEW = 20  # a goal with no more whole numbers than this holds classes, not an amount
-_IDENTIFIER = re.compile(
-    r"(?i)(^|[\W_])(id|no|nr|key|index|row|serial|uuid|udi|编号|序号)\.?$|^unnamed|^#$|(?-i:[a-z]I[dD]$)"
-)
-_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.]\d{4}\b")
+COMMENT_WIDTH = 116
+# What is put in a column that is otherwise left blank -> what the blank says.
+_OPPOSITE_OF_TICK = {
+    **dict.fromkeys(("yes", "x", "✓", "✔", "√", "checked", "ticked"), "no"),
+    "y": "n",
+    "true": "false",
+    "1": "0",
+    "present": "absent",
+    "是": "否",
+    "有": "无",
+    "sim": "não",
+    "sì": "no",
+    "si": "no",
+    "sí": "no",
+    "oui": "non",
+    "ja": "nein",
+    "بله": "خیر",
+}
 
 
 @dataclass
@@ -33,157 +39,100 @@ class Draft:
 
 def draft(table: Table, goals: list[str], given: Document | None = None, literal: bool = False) -> Draft:
     """`given` holds concepts that need no guess. With `literal`, every column of numbers is a number, and is kept."""
-    result = Draft()
-    if not len(table):
-        raise ExpertError(f"{table.origin} has no cases")
+    _check_readable(table)
     places = [table.place(goal) for goal in goals]
     concepts: Document = {}
+    notes: list[str] = []
     for place in [*(at for at in range(len(table.names)) if at not in places), *places]:
-        name = table.names[place].strip()
-        column = _Column(table, place, result.notes, place in places)
-        if known := (given or {}).get(name, {"type": "number"} if literal and column.numeric else None):
+        column = ColumnProfile(table, place, place in places)
+        name = column.name
+        if known := (given or {}).get(name, _number(column) if literal and column.numeric else None):
             concepts[name] = known
-        elif not (reason := column.useless()):
-            if name in concepts:
-                raise ExpertError(f"`{name}` stands twice in {table.origin}\n  help: remove or rename one")
-            concepts[name] = column.keys()
-        elif place in places:
-            raise ExpertError(f"`{name}` cannot be the goal: it {reason}")
+        elif (reason := column.why_useless()) and not _is_ticks(column):
+            if column.is_goal:
+                raise ExpertError(f"`{name}` cannot be the goal: it {reason}")
+            notes.append(f"left out {f'`{name}`' if name else f'column {place + 1}'}: it {reason}")
+        elif name in concepts:
+            raise ExpertError(f"`{name}` stands twice in {table.origin}\n  help: remove or rename one")
         else:
-            result.notes.append(f"left out {f'`{name}`' if name else f'column {place + 1}'}: it {reason}")
+            concepts[name] = _concept(column, notes)
     outputs = [table.names[place].strip() for place in places]
     if len(concepts) == len(outputs):
-        raise ExpertError(
-            f"{table.origin} has no column to learn {quoted(outputs)} from"
-            + "".join(f"\n  {note}" for note in result.notes)
-        )
+        raise ExpertError("\n  ".join([f"{table.origin} has no column to learn {quoted(outputs)} from", *notes]))
     if numeric := [name for name, keys in concepts.items() if "type" in keys]:
-        result.notes.append(f"read as numbers: {quoted(numeric)}; give `values` to any that holds codes")
+        notes.append(f"read as numbers: {quoted(numeric)}; give `values` to any that holds codes")
     network = {"inputs": [name for name in concepts if name not in outputs], "outputs": outputs}
     title = listed(outputs).replace("_", " ")
-    result.document = {"title": title[:1].upper() + title[1:], "concepts": concepts, "networks": {"main": network}}
-    return result
+    return Draft({"title": title[:1].upper() + title[1:], "concepts": concepts, "networks": {"main": network}}, notes)
+
+
+def _check_readable(table: Table) -> None:
+    if not len(table):
+        raise ExpertError(f"{table.origin} has no cases")
+    if table.guess and table.guess.doubtful:  # there are no declared words yet that would show a wrong guess
+        raise ExpertError(
+            f"{table.origin} is not UTF-8, and has too little text to tell its encoding; it might be "
+            f"{table.guess.encoding}\n  help: name it with --encoding, such as cp1252, gb18030 or shift_jis; "
+            "or save the file as UTF-8"
+        )
 
 
 def as_comments(notes: list[str]) -> str:
-    lines = (line for note in notes for line in textwrap.wrap(printable(note), 116, subsequent_indent="  "))
-    return "".join(f"# {line}\n" for line in lines) + "\n" * bool(notes)
+    lines = [line for note in notes for line in textwrap.wrap(printable(note), COMMENT_WIDTH, subsequent_indent="  ")]
+    return "".join(f"# {line}\n" for line in lines) + "\n" if lines else ""
 
 
-class _Column:
-    def __init__(self, table: Table, place: int, notes: list[str], is_goal: bool) -> None:
-        self.name, self.notes, self.is_goal = table.names[place].strip(), notes, is_goal
-        cells, which = table.columns[place].coded()
-        tally = np.bincount(np.arange(len(cells))[which], minlength=len(cells))
-        found = [(cell, int(n)) for cell, n in zip(cells, tally) if n]
-        self.lists = any(isinstance(cell, list | tuple | set | np.ndarray) for cell, _ in found)
-        if self.lists:
-            found = [
-                (part, n)
-                for cell, n in found
-                for part in (cell if isinstance(cell, list | tuple | set | np.ndarray) else [cell])
-            ]
-        amounts = numbers(table, table.names[place], [cell for cell, _ in found])
-        self.words: Counter[str] = Counter()  # every spelling of a cell that is not blank
-        self.amounts: dict[str, float] = {}
-        self.blanks: Counter[str] = Counter()
-        for (cell, n), amount in zip(found, amounts):
-            word = spell(cell).strip()
-            if math.isfinite(amount):
-                word = word if isinstance(cell, str) and as_number(word) == amount else numeral(amount)
-                self.amounts[word] = amount
-            elif SHEET_ERROR.match(word):
-                raise ExpertError(
-                    f"{table.origin}, column `{self.name}`, holds `{word}`\n  help: mend the formula in the spreadsheet"
-                )
-            elif is_blank(cell):
-                self.blanks[word if isinstance(cell, str) else ""] += n
-                continue
-            self.words[word] += n
-        self.dated = bool(found) and all(
-            isinstance(cell, date) or is_blank(cell) or _DATE.match(spell(cell).strip()) for cell, _ in found
-        )
-        self.stray = [word for word in self.words if word not in self.amounts]
-        strays = sum(self.words[word] for word in self.stray)
-        self.codes = any(re.match(r"0\d+$", word) for word in self.amounts)  # such as 007
-        self.numeric = (
-            bool(self.amounts)
-            and not self.lists
-            and (not strays or (len(self.amounts) > 5 and 5 * strays <= self.words.total()))
-        )
-        if not self.numeric:
-            self._keep_blank_words()
+def _is_ticks(column: ColumnProfile) -> bool:
+    """Whether it holds `yes` or the like where something is so, and is empty elsewhere."""
+    one_word = len(column.spellings) == 1 and fold(column.spellings[0][0]) in _OPPOSITE_OF_TICK
+    return bool(column.name) and one_word and column.blanks[""] > 0 and not column.lists
 
-    def _keep_blank_words(self) -> None:
-        """`unknown` among words is one of them. So is `NA` among other codes."""
-        codes = all(len(word) <= 4 and word.isupper() for word in self.words) and any(
-            len(word) == 2 and word != "NO" for word in self.words
-        )
-        for word in list(self.blanks):
-            if (fold(word) == "unknown" and self.words and not self.is_goal) or (word == "NA" and self.words and codes):
-                self.words[word] = self.blanks.pop(word)
 
-    def useless(self) -> str:
-        total, distinct = self.words.total(), len(self._spellings())
-        if not self.words:
-            return "is empty"
-        if not self.name:
-            return "has no name"
-        if distinct == 1 and not self.lists and (self.is_goal or self.blanks.total() == 0):
-            return f"is always `{next(iter(self.words))}`"
-        if self.is_goal:
-            return f"has more than {limits.VALUES:,} values" * (distinct > limits.VALUES and not self.numeric)
-        if self.dated:
-            return "holds dates"
-        amounts = np.sort(list(self.amounts.values()))
-        whole = self.numeric and (amounts == amounts.round()).all()
-        counting = whole and distinct == total >= 8 and amounts[-1] - amounts[0] == total - 1
-        named = (
-            _IDENTIFIER.search(self.name)
-            and (whole or not self.numeric)
-            and (distinct == total > 2 or distinct > max(FEW, total / 20))
-        )
-        scattered = (
-            (not self.numeric or self.codes)
-            and not self.lists
-            and (distinct == total >= 8 or distinct > max(FEW, total / 2) or distinct > 1000)
-        )
-        return "looks like an identifier or free text" * bool(counting or named or scattered)
+def _number(column: ColumnProfile) -> dict[str, Any]:
+    return {"type": "number", "unit": column.unit} if column.unit else {"type": "number"}
 
-    def _spellings(self) -> list[list[str]]:
-        """The spellings of each value, the most usual first."""
-        same: dict[object, list[str]] = {}
-        for word, _ in self.words.most_common():
-            same.setdefault(self.amounts[word] if word in self.amounts and not self.codes else fold(word), []).append(
-                word
-            )
-        return list(same.values())
 
-    def keys(self) -> dict[str, Any]:
-        note, name, spellings = self.notes.append, self.name, self._spellings()
-        if marks := [word for word in self.blanks if word]:
-            note(f"`{name}`: read {quoted(marks)} as blank")
-        if self.is_goal and self.blanks:
-            note(f"{count(self.blanks.total(), 'case')} with a blank `{name}` will be skipped")
-        if self.numeric and not self.codes:
-            few_whole = len(spellings) <= FEW and all(each.is_integer() for each in self.amounts.values())
-            if self.stray:
-                note(
-                    f"`{name}`: read as a number, though it holds the stray text {quoted(self.stray)}; mend "
-                    "those cells, or use --bad-cells unknown"
-                )
-            if self.stray or not (len(spellings) == 2 or (self.is_goal and few_whole)):
-                return {"type": "number"}
-            note(
-                f"`{name}`: read as words, since it holds only the numbers "
-                f"{listed(sorted(each[0] for each in spellings))}"
-            )
-        elif self.amounts and self.stray:
-            note(f"`{name}`: read as words, since it holds {quoted(self.stray[:3])} among its numbers")
-        for each in spellings:
-            if len(each) > 1:
-                note(f"`{name}`: took {quoted(each)} as one value")
-        values = sorted(
-            (each[0] for each in spellings), key=lambda word: (self.amounts.get(word, math.inf), fold(word))
+def _concept(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
+    name = column.name
+    if marks := [word for word in column.blanks if word]:
+        notes.append(f"`{name}`: read {quoted(marks)} as blank")
+    if _is_ticks(column):
+        tick = column.spellings[0][0]
+        opposite = _OPPOSITE_OF_TICK[fold(tick)]
+        notes.append(f"`{name}`: took its empty cells to mean `{opposite}`; if they mean unknown, remove `blank`")
+        return {"values": [opposite, tick], "blank": opposite}
+    if column.is_goal and column.blanks:
+        notes.append(f"{count(column.blanks.total(), 'case')} with a blank `{name}` will be skipped")
+    if column.named_as_identifier and len(column.spellings) > FEW and not column.is_goal:
+        notes.append(f"kept `{name}`, since its values repeat; if it only names a person or a thing, remove it")
+    if not _is_amount(column):
+        return _words(column, notes)
+    if column.stray:
+        notes.append(
+            f"`{name}`: read as a number, though it holds the stray text {quoted(column.stray)}; mend "
+            "those cells, or use --bad-cells unknown"
         )
-        return {"values": values, "several": True} if self.lists else {"values": values}
+    return _number(column)
+
+
+def _is_amount(column: ColumnProfile) -> bool:
+    if not column.numeric or column.codes:
+        return False
+    if column.stray or (column.unit and len(column.spellings) > 2):
+        return True
+    classes = column.is_goal and column.whole and len(column.spellings) <= FEW
+    return len(column.spellings) != 2 and not classes
+
+
+def _words(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
+    name, values = column.name, [each[0] for each in column.spellings]
+    values.sort(key=lambda word: (column.amounts.get(word, math.inf), fold(word), word))
+    if column.numeric:
+        what = "codes" if column.codes else f"only the numbers {listed(values)}"
+        notes.append(f"`{name}`: read as words, since it holds {what}")
+    elif column.amounts and column.stray:
+        notes.append(f"`{name}`: read as words, since it holds {quoted(column.stray[:3])} among its numbers")
+    if column.case_matters:
+        notes.append(f"`{name}`: kept apart values that differ only in letter case; remove any that is a slip")
+    notes += [f"`{name}`: took {quoted(each)} as one value" for each in column.spellings if len(each) > 1]
+    return {"values": values, "several": True} if column.lists else {"values": values}

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,12 +11,15 @@ import numpy as np
 from ..knowledge.concepts import Array, Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
-from ..knowledge.words import count, is_blank, joined, quoted, spell, suggestion
-from .numerals import numbers
+from ..knowledge.numerals import is_currency_sign
+from ..knowledge.words import count, is_blank, is_empty, joined, quoted, spell, suggestion
+from .cells import Percentage, fault_in
+from .numerals import quantities
 from .table import Table
 
-SHEET_ERROR = re.compile(r"\s*#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
-SHOWN = 20
+SHOWN = 20  # bad cells or missing columns in one message
+SHOWN_CHARACTERS = 80  # of a bad cell
+_DECIMAL_COMMA = re.compile(r"^\s*([+-]?\d+),(\d+)\s*$")
 log = logging.getLogger("expert")
 
 
@@ -27,96 +30,158 @@ class BadCells:
     handling: str = "error"  # or "unknown"
     origin: str = ""
     total: int = 0
-    fatal: bool = False
+    broken: bool = False  # whether any is a spreadsheet's error, which is never taken as unknown
+    encoding_help: str = ""
     first: list[tuple[int, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.handling not in ("error", "unknown"):
             raise ExpertError(f"bad cells are an `error` or `unknown`, not `{self.handling}`")
 
-    def add(self, table: Table, name: str, concept: Concept, bad: Array, cell_of: Any) -> None:
+    @property
+    def fatal(self) -> bool:
+        return self.broken or (self.total > 0 and self.handling == "error")
+
+    def add(self, table: Table, name: str, concept: Concept, bad: Array, cell_of: Callable[[int], Any]) -> None:
         rows = np.flatnonzero(bad).tolist()
         self.origin, self.total = table.origin, self.total + len(rows)
-        broken = [row for row in rows if SHEET_ERROR.match(str(cell_of(row)))]
-        self.fatal |= bool(broken) or self.handling == "error"
+        self.encoding_help = table.guess.help if table.guess else self.encoding_help
+        broken = [row for row in rows if fault_in(cell_of(row))]
+        self.broken |= bool(broken)
         for row in [*broken[:SHOWN], *rows[:SHOWN]]:
-            cell = spell(cell_of(row))
-            help = "mend the formula in the spreadsheet" if SHEET_ERROR.match(cell) else _expected(concept, cell)
-            self.first.append((table.rows[row], f"row {table.rows[row]}, column `{name}`: `{cell[:80]}`; {help}"))
+            cell, number = cell_of(row), table.rows[row]
+            help = fault_in(cell) or _expected(concept, spell(cell))
+            self.first.append((number, f"row {number}, column `{name}`: `{spell(cell)[:SHOWN_CHARACTERS]}`; {help}"))
         self.first = sorted(set(self.first))[:SHOWN]
 
     def report(self) -> None:
-        lines = "".join(f"\n  {line}" for _, line in self.first) + "\n  …" * (self.total > len(self.first))
+        lines = [line for _, line in self.first]
+        if self.total > len(lines):
+            lines.append("…")
+        if self.encoding_help:
+            lines.append(f"help: {self.encoding_help}")
         if self.fatal:
-            help = "\n  help: mend them, or go on with --bad-cells unknown" * (self.handling == "error")
-            raise ExpertError(f"{self.origin} has {count(self.total, 'bad cell')}{lines}{help}")
+            if not self.broken:
+                lines.append("help: mend them, or go on with --bad-cells unknown")
+            raise ExpertError("\n  ".join([f"{self.origin} has {count(self.total, 'bad cell')}", *lines]))
         if self.total:
-            log.warning("%s: took %s as unknown%s", self.origin, count(self.total, "bad cell"), lines)
+            log.warning("%s", "\n  ".join([f"{self.origin}: took {count(self.total, 'bad cell')} as unknown", *lines]))
 
 
 def _expected(concept: Concept, cell: str) -> str:
+    if concept.kind == "number":
+        return joined(concept.expected, concept.unit_help(cell))
     if len(concept.vocabulary.find(cell)) > 1:
         return "it fits more than one value"
     return joined(concept.expected, suggestion(cell, concept.vocabulary.spellings))
 
 
-def places_of(table: Table, model: Model, wanted: Collection[str], needed: Collection[str] = ()) -> dict[str, int]:
+def places_of(table: Table, model: Model, wanted: Collection[str]) -> dict[str, int]:
     """The column of each wanted concept that has one."""
     places: dict[str, int] = {}
-    spare = []
     for place, name in enumerate(table.names):
         found = [name] if name in model.concepts else [model.names[index] for index in model.vocabulary.find(name)]
-        if len(found) > 1 and any(each in wanted for each in found):
+        if not any(each in wanted for each in found):
+            continue
+        if len(found) > 1:
             raise ExpertError(f"column `{name}` of {table.origin} fits more than one concept: {quoted(found)}")
-        if not found:
-            spare.append(name)
-        elif found[0] in places:
+        if found[0] in places:
             both = f"columns {places[found[0]] + 1} and {place + 1}"
             raise ExpertError(f"`{found[0]}` stands twice in {table.origin}, as {both}\n  help: remove or rename one")
-        elif found[0] in wanted:
-            places[found[0]] = place
-    if (absent := [name for name in needed if name not in places]) and (len(table) or table.names):
-        near = [f"for `{name}`, {hint}" for name in absent[:SHOWN] if (hint := suggestion(name, spare))]
-        partial = "--partial (partial=True) takes such questions as unknown" * all(
-            name in model.asked for name in absent
-        )
-        help = joined(*near, partial) or f"its columns are {quoted(table.names)}"
-        raise ExpertError(f"{table.origin} has no column for {quoted(absent)}\n  help: {help}")
+        places[found[0]] = place
     return places
 
 
+def _require(table: Table, model: Model, absent: Sequence[str], help: str = "") -> None:
+    if not absent or not (len(table) or table.names):
+        return
+    spare = [name for name in table.names if not model.vocabulary.find(name)]
+    near = [f"for `{name}`, {hint}" for name in absent[:SHOWN] if (hint := suggestion(name, spare))]
+    hints = near or [f"its columns are {quoted(table.names)}"]
+    help = joined(*hints, table.guess.help if table.guess else "", help)
+    raise ExpertError(f"{table.origin} has no column for {quoted(absent)}\n  help: {help}")
+
+
 def bind(
-    table: Table, model: Model, wanted: Collection[str], needed: Collection[str], bad: BadCells
+    table: Table, model: Model, wanted: Collection[str], needed: Collection[str], bad: BadCells, help: str = ""
 ) -> dict[str, Array]:
-    places = places_of(table, model, wanted, needed)
-    return {name: column_of(table, place, model.concepts[name], bad) for name, place in places.items()}
+    """The cells of each wanted concept that has a column. `help` is for when a needed one has none."""
+    places = places_of(table, model, wanted)
+    _require(table, model, [name for name in needed if name not in places], help)
+    return {
+        name: column_of(table, place, model.concepts[name], bad, model.limits.get(name, ()))
+        for name, place in places.items()
+    }
 
 
-def column_of(table: Table, place: int, concept: Concept, bad: BadCells) -> Array:
+def bind_questions(table: Table, model: Model, partial: bool, bad: BadCells) -> dict[str, Array]:
+    """The answers of a table that is to be decided."""
+    needed = () if partial else model.asked
+    return bind(table, model, model.asked, needed, bad, "--partial (partial=True) takes such questions as unknown")
+
+
+def column_of(table: Table, place: int, concept: Concept, bad: BadCells, limits: Sequence[float] = ()) -> Array:
+    """`limits` are the numbers with which rules compare the concept."""
     name, column = table.names[place], table.columns[place]
     if concept.kind == "number" and (stored := column.numbers()) is not None:
         if (wrong := ~concept.allows(stored) & ~np.isnan(stored)).any():
             bad.add(table, name, concept, wrong, stored.__getitem__)
-        return np.where(wrong, np.nan, stored)
+        cells, empty = np.where(wrong, np.nan, stored), np.isnan(stored)
+        return cells if concept.blank_means is None else np.where(empty, concept.blank_means, cells)
     distinct, which = column.coded()
     if concept.kind == "number":
-        cells = numbers(table, name, distinct)
-        wrong = ~concept.allows(cells)
-        cells[wrong] = np.nan
-        wrong[wrong] = [not is_blank(distinct[at]) for at in np.flatnonzero(wrong)]
+        cells, wrong = _numbers(table, name, concept, distinct, limits)
     else:
         read = [_word(concept, cell) for cell in distinct]
         wrong = np.array([cell is None for cell in read], bool)
         cells = np.array([concept.marks.unknown if cell is None else cell for cell in read], concept.dtype)
+    if concept.blank_means is not None:
+        cells[np.array([is_empty(cell) for cell in distinct], bool)] = concept.blank_means
     if wrong.any() and wrong[which].any():
         bad.add(table, name, concept, wrong[which], lambda row: distinct[which[row]])
     return cells.take(which)
+
+
+def _numbers(
+    table: Table, name: str, concept: Concept, distinct: Sequence[Any], limits: Sequence[float]
+) -> tuple[Array, Array]:
+    """The numbers in the concept's unit, and which cells are bad."""
+    cells, units = quantities(table, name, distinct)
+    for unit, places in units.items():
+        if (divisor := concept.divisor(unit)) is not None:
+            cells[places] /= divisor
+        elif unit == "%" and _may_be_fractions(concept, limits):
+            cells[places] = [distinct[at].fraction if isinstance(distinct[at], Percentage) else np.nan for at in places]
+        else:
+            cells[places] = np.nan
+    if not concept.unit:
+        _check_one_currency(table, name, [unit for unit in units if is_currency_sign(unit)])
+    wrong = ~concept.allows(cells)
+    cells[wrong] = np.nan
+    wrong[wrong] = [not is_blank(distinct[at]) for at in np.flatnonzero(wrong).tolist()]
+    return cells, wrong
+
+
+def _may_be_fractions(concept: Concept, limits: Sequence[float]) -> bool:
+    """Whether nothing speaks against taking a sheet's 98% as the 0.98 that it stores."""
+    return not concept.unit and all(abs(limit) <= 1 for limit in limits)
+
+
+def _check_one_currency(table: Table, name: str, signs: Sequence[str]) -> None:
+    seen = table.whole.notations[name].currencies
+    seen.update(signs)
+    if len(seen) > 1:
+        raise ExpertError(
+            f"{table.origin}, column `{name}`, mixes {quoted(sorted(seen))}\n  help: turn the amounts into one currency"
+        )
 
 
 def _word(concept: Concept, cell: Any) -> int | None:
     try:
         return concept.read(cell)
     except ExpertError:
-        # A numeral with a decimal comma, or text that was written with a mark to keep it from being a formula.
-        other = re.sub(r"^\s*([+-]?\d+),(\d+)\s*$", r"\1.\2", cell).removeprefix("'") if isinstance(cell, str) else cell
-        return _word(concept, other) if isinstance(cell, str) and other != cell else None
+        if not isinstance(cell, str):
+            return None
+    # A numeral with a decimal comma, or text that was written with a mark to keep it from being a formula.
+    other = _DECIMAL_COMMA.sub(r"\1.\2", cell).removeprefix("'")
+    return _word(concept, other) if other != cell else None

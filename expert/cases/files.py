@@ -1,18 +1,33 @@
-"""Bytes to text, and writing that leaves the old file whole until the new one is."""
+"""Opening files, and turning their bytes into text."""
 
 import io
+import logging
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..knowledge.errors import ExpertError
 
 SAMPLE_BYTES = 4_000_000  # the encoding is guessed from so many; more would set the peak of memory when streaming
+DOUBTFUL = 0.05  # on made-up tables in eight encodings, chardet was wrong only below this confidence
 PathLike = str | os.PathLike[str]
+log = logging.getLogger("expert")
+
+
+class Guess(NamedTuple):
+    """An encoding other than Unicode's, which the bytes cannot prove."""
+
+    encoding: str
+    confidence: float
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL
+
+    @property
+    def help(self) -> str:
+        return f"its encoding was guessed to be {self.encoding}; if the text looks wrong, give --encoding"
 
 
 @contextmanager
@@ -28,45 +43,50 @@ def reading(name: object) -> Iterator[None]:
         ) from None
 
 
-def as_text(stream: IO[bytes], encoding: str | None = None) -> io.TextIOWrapper:
-    if encoding is None:
-        import chardet
+def encoding_of(sample: bytes, name: str, given: str | None = None) -> tuple[str, Guess | None]:
+    """The encoding to read with, and the guess if it is one. A guess is reported."""
+    if given is not None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), given)
+        except LookupError:
+            raise ExpertError(f"there is no encoding `{given}`\n  help: try utf-8, cp1252 or gb18030") from None
+        return given, None
+    import chardet
 
-        sample = stream.read(SAMPLE_BYTES)
-        stream.seek(0)
-        found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_BYTES)["encoding"]
-        encoding = "utf-8" if found in ("ascii", None) else found
-    try:
-        return io.TextIOWrapper(stream, encoding, newline="")
-    except LookupError:
-        raise ExpertError(f"there is no encoding `{encoding}`\n  help: try utf-8, cp1252 or gb18030") from None
-
-
-@contextmanager
-def replacing(path: PathLike, private: bool = False) -> Iterator[IO[bytes]]:
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
-    try:
-        if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe is written to, never replaced
-            with open(path, "wb") as stream:
-                yield stream
-            return
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise ExpertError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        if os.path.exists(draft):
-            draft.unlink()
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_BYTES)
+    encoding = found["encoding"] or "ascii"
+    if encoding == "ascii":
+        return "utf-8", None
+    if encoding.lower().startswith("utf"):
+        return encoding, None
+    log.warning("%s: guessed that its encoding is %s", name, encoding)
+    return encoding, Guess(encoding, found["confidence"])
 
 
-def write(path: PathLike, content: str | bytes, private: bool = False) -> None:
-    with replacing(path, private) as stream:
-        stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+class Lines:
+    """A text file's lines. Each pass over them keeps its own place, so one may look ahead while another waits."""
+
+    def __init__(self, stream: IO[bytes], origin: str, encoding: str | None) -> None:
+        self.stream, self.origin = stream, origin
+        self.encoding, self.guess = encoding_of(stream.read(SAMPLE_BYTES), origin, encoding)
+
+    def __iter__(self) -> Iterator[str]:
+        text = io.TextIOWrapper(io.BufferedReader(_Cursor(self.stream)), self.encoding, newline="")
+        with reading(self.origin):
+            yield text.readline().removeprefix("\ufeff")
+            yield from text
+
+
+class _Cursor(io.RawIOBase):
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream, self.place = stream, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        self.stream.seek(self.place)
+        block = self.stream.read(len(buffer))
+        buffer[: len(block)] = block
+        self.place += len(block)
+        return len(block)

@@ -8,7 +8,7 @@ import numpy as np
 from ..knowledge.concepts import Array, Columns, Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import fold, is_blank, spell
-from .numerals import times
+from .dates import times
 from .table import Table
 
 Fold = tuple[Array, Array]  # the rows to train on, and the rows held out

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, fold, is_blank, spell
+from .dates import times
 from .folds import group_numbers
-from .numerals import times
 from .readers import read
 from .table import Table
 

@@ -1,115 +1,117 @@
-"""Numbers and dates as a column of a table spells them. What one cell leaves open, the others may settle."""
+"""Numbers as a column of a table spells them. What one cell leaves open, the others settle."""
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..knowledge.concepts import Array
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import as_number, fold, is_blank, spell
-from .table import Table
+from ..knowledge.numerals import EITHER_MARK, DecimalMark, normalised, quantity
+from ..knowledge.words import as_number
+from .cells import Percentage
+from .table import Notation, Table
 
-_SPACED = re.compile(r"(?<=\d)[ '’٬](?=\d{3}(?!\d))")
-_EITHER = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
-_STYLES = {
-    "point": re.compile(r"[+\-−]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?(e[+-]?\d+)?"),
-    "comma": re.compile(r"[+\-−]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d+)?(e[+-]?\d+)?"),
+
+def _cell_like(numeral: str) -> re.Pattern[str]:
+    """Finds a cell with such a numeral, and perhaps a sign or a unit, among cells that stand a line each."""
+    return re.compile(rf"(?m)^[^\d\n.,]{{0,6}}+{numeral}(?![\d.,])[^\n.,]*+$")
+
+
+_NOT_EITHER = rf"(?!{EITHER_MARK}(?![\d.,eE]))"
+_AMBIGUOUS = _cell_like(rf"(?<![$£¥₹]){EITHER_MARK}(?![eE][+-]?\d)")
+_SHOWING: dict[DecimalMark, re.Pattern[str]] = {
+    "point": _cell_like(rf"{_NOT_EITHER}([\d,]*+\.\d++|\d{{1,3}}(,\d{{2,3}})+,\d{{3}})"),
+    "comma": _cell_like(rf"{_NOT_EITHER}([\d.]*+,\d++|\d{{1,3}}(\.\d{{3}}){{2,}})"),
 }
-_PLAIN = {"point": str.maketrans("", "", ","), "comma": str.maketrans(",", ".", ".")}
+_PLAIN_COMMAS = re.compile(r"[\d,\n+-]*")
+
+
+class Quantities(NamedTuple):
+    amounts: Array  # NaN where a cell is blank or no number
+    units: dict[str, list[int]]  # the places of the cells that are written with each unit
+
+
+def _text_of(cells: Sequence[Any]) -> str:
+    return "\n".join([cell for cell in cells if type(cell) is str])
+
+
+def _note_marks(notation: Notation, text: str) -> None:
+    text = normalised(text) if "." in text or "," in text or not text.isascii() else ""
+    notation.marks.update(mark for mark, form in _SHOWING.items() if mark not in notation.marks and form.search(text))
+
+
+def _survey(table: Table) -> None:
+    """Looks through the whole file, so that a streamed piece is read as it would be in the whole."""
+    if table.whole.surveyed:
+        return
+    for piece in table.whole.pieces or [table]:
+        for name, column in zip(piece.names, piece.columns):
+            notation = table.whole.notations[name]
+            text = "" if column.numbers() is not None else _text_of(column.cells())
+            _note_marks(notation, text)
+            if not notation.ambiguous and (found := _AMBIGUOUS.search(normalised(text))):
+                notation.ambiguous = found[0].strip()
+    table.whole.surveyed = True
+
+
+def _decimal_mark(table: Table, name: str, text: str) -> DecimalMark:
+    """The mark with which to read cells such as `1,234` in this column."""
+    if table.format.decimal:
+        return table.format.decimal
+    notation = table.whole.notations[name]
+    _note_marks(notation, text)
+    if len(notation.marks) > 1 or (not notation.marks and _AMBIGUOUS.search(normalised(text))):
+        _survey(table)
+    if len(notation.marks) == 1:
+        return next(iter(notation.marks))
+    elsewhere = {mark for other in table.whole.notations.values() for mark in other.marks}
+    if notation.ambiguous and (notation.marks or "," in notation.ambiguous or elsewhere == {"comma"}):
+        raise ExpertError(
+            f"{table.origin}, column `{name}`: the mark in `{notation.ambiguous}` could be a decimal mark or "
+            "set off thousands\n  help: say which the decimal mark is, with --decimal comma or --decimal point"
+        )
+    return "point"
+
+
+def _plain(cells: Sequence[Any], text: str, mark: DecimalMark) -> Array | None:
+    """The quick way, for text that Python can read as it is or with its commas turned into points."""
+    if "_" in text or not set(map(type, cells)) <= {str, type(None)}:
+        return None
+    if mark == "comma":
+        if not _PLAIN_COMMAS.fullmatch(text):
+            return None
+        cells = [cell and cell.replace(",", ".") for cell in cells]
+    try:
+        return np.array([float(cell) if cell else math.nan for cell in cells])
+    except ValueError:
+        return None
+
+
+def quantities(table: Table, name: str, cells: Sequence[Any]) -> Quantities:
+    """Each cell's number as it is written, and its unit."""
+    text = _text_of(cells)
+    mark = _decimal_mark(table, name, text)
+    if (plain := _plain(cells, text, mark)) is not None:
+        return Quantities(plain, {})
+    amounts, units = np.full(len(cells), math.nan), defaultdict(list)
+    for place, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            amounts[place] = as_number(cell)
+        elif found := quantity(cell):
+            own = "point" if isinstance(cell, Percentage) else table.format.decimal or found.mark
+            amounts[place] = found.amount(own or mark)
+            if found.unit and not math.isnan(amounts[place]):
+                units[found.unit].append(place)
+    return Quantities(amounts, dict(units))
 
 
 def numbers(table: Table, name: str, cells: Sequence[Any]) -> Array:
-    """Each cell's number, or NaN where it is blank or no number."""
-    seen = table.decimals.setdefault(name, set())
-    try:
-        whole = "\n".join(filter(None, cells)) if set(map(type, cells)) <= {str, type(None)} else "_"
-        if table.format.decimal != "comma" and "comma" not in seen and "_" not in whole:
-            return np.array([float(cell) if cell else math.nan for cell in cells])
-    except ValueError:
-        pass
-    texts = {place: _SPACED.sub("", fold(cell)) for place, cell in enumerate(cells) if isinstance(cell, str)}
-    fits = {place: [style for style, form in _STYLES.items() if form.fullmatch(text)] for place, text in texts.items()}
-    seen.update(
-        styles[0]
-        for place, styles in fits.items()
-        if len(styles) == 1 and as_number(texts[place].translate(_PLAIN[styles[0]])) is not None
-    )
-    found = []
-    for place, cell in enumerate(cells):
-        if styles := fits.get(place):
-            style = table.format.decimal if table.format.decimal in styles else styles[0]
-            if _EITHER.fullmatch(text := texts[place]) and not table.format.decimal:
-                if len(seen) != 1 and ("," in text or "comma" in seen):
-                    raise ExpertError(
-                        f"{table.origin}, column `{name}`: the mark in `{cell}` could be a decimal mark or "
-                        "set off thousands\n"
-                        "  help: say which the decimal mark is, with --decimal comma or --decimal point"
-                    )
-                style = "comma" if "comma" in seen else "point"
-            cell = texts[place].translate(_PLAIN[str(style)])
-        found.append(math.nan if (number := as_number(cell)) is None else number)
-    return np.array(found, float)
-
-
-def times(table: Table, name: str) -> Array:
-    """A column of dates as days, or of numbers as they are. Every case needs one."""
-    cells, which = table.columns[table.place(name)].coded()
-    used = np.zeros(len(cells), bool)
-    used[which] = True
-    compact = all(re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", spell(cell)) for cell, there in zip(cells, used) if there)
-    days = np.full(len(cells), math.nan) if compact else numbers(table, name, cells)
-    if np.isnan(days[used]).any():
-        # (cells, 2): each cell read with the day first, and with the month first.
-        both = np.array([_days(cell) for cell in cells]).reshape(-1, 2)
-        fit = [order for order in (0, 1) if not np.isnan(both[used, order]).any()]
-        order = (
-            ("dmy", "mdy").index(table.format.dates)
-            if table.format.dates
-            else fit[0]
-            if fit
-            else int(np.isnan(both).sum(0).argmin())
-        )
-        if len(fit) == 2 and not table.format.dates and (differ := used & (both[:, 0] != both[:, 1])).any():
-            raise ExpertError(
-                f"{table.origin}, column `{name}`: `{cells[differ.argmax()]}` could have the day or the month first\n"
-                "  help: say which, with --dates dmy or --dates mdy"
-            )
-        days = both[:, order] if np.isfinite(both).any() else days
-    if (bad := ~np.isfinite(days[which])).any():
-        cell = cells[which[bad.argmax()]]
-        problem = "is blank" if is_blank(cell) else f"holds `{cell}`"
-        raise ExpertError(
-            f"{table.origin}, row {table.rows[int(bad.argmax())]}: `{name}` {problem}, where a date or a time is needed"
-        )
-    return days[which]
-
-
-def _days(cell: Any) -> tuple[float, float]:
-    if isinstance(cell, date):
-        moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
-        return (days := moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400), days
-    text = re.sub(r"\d", lambda digit: str(int(digit[0])), fold(spell(cell))).upper()
-    text = re.sub("[年月]", "-", text).replace("日", " ").strip()
-    try:
-        return _days(datetime.fromisoformat(text))
-    except ValueError:
-        return _parsed(text, day_first=True), _parsed(text, day_first=False)
-
-
-def _parsed(text: str, day_first: bool) -> float:
-    from dateutil import parser
-
-    numeric = re.match(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b", text)
-    try:  # two defaults show whether the text gives a whole date
-        one, other = (
-            parser.parse(text, default=datetime(y, y % 10, y % 10), dayfirst=day_first and bool(numeric))
-            for y in (2001, 2003)
-        )
-    except (ValueError, OverflowError):
-        return math.nan
-    swapped = numeric and int(numeric[1]) != (one.day if day_first else one.month)  # dateutil does so where it must
-    return math.nan if one != other or swapped else _days(one)[0]
+    """Each cell's number, or NaN where it is not a number alone."""
+    amounts, units = quantities(table, name, cells)
+    for places in units.values():
+        amounts[places] = math.nan
+    return amounts

@@ -10,7 +10,9 @@ import numpy as np
 
 from ..knowledge.concepts import Array
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import Vocabulary, listed, suggestion
+from ..knowledge.numerals import DecimalMark
+from ..knowledge.words import Vocabulary, joined, listed, suggestion
+from .files import Guess
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,32 @@ class Format:
     sheet: str | int | None = None  # a name, or a number counted from 1
     encoding: str | None = None
     separator: str | None = None
-    decimal: Literal["point", "comma"] | None = None
+    header: int | None = None  # the number of the row that names the columns
+    decimal: DecimalMark | None = None
     dates: Literal["dmy", "mdy"] | None = None
     kind: str | None = None  # csv, jsonl, …; by default, from the file's name
+
+    def over(self, other: "Format") -> "Format":
+        """What this says, and for the rest what the other says."""
+        return replace(other, **{key: each for key, each in vars(self).items() if each is not None})
+
+
+@dataclass
+class Notation:
+    """What has been seen of how one column writes its numbers."""
+
+    marks: set[DecimalMark] = field(default_factory=set)
+    ambiguous: str = ""  # a cell that could be read with either mark
+    currencies: set[str] = field(default_factory=set)
+
+
+@dataclass
+class WholeFile:
+    """What the pieces of one streamed file share."""
+
+    pieces: Iterable["Table"] | None = None  # reads them all again; None where the table is the whole
+    notations: dict[str, Notation] = field(default_factory=lambda: defaultdict(Notation))  # by column
+    surveyed: bool = False  # whether the notations are those of every piece
 
 
 class Column:
@@ -58,7 +83,8 @@ class Table:
     rows: Sequence[int]  # each case's row number, as a spreadsheet would show it
     origin: str = "the table"
     format: Format = field(default_factory=Format)
-    decimals: dict[str, set[str]] = field(default_factory=dict)  # by column: the decimal marks seen so far
+    guess: Guess | None = None  # at the file's encoding
+    whole: WholeFile = field(default_factory=WholeFile, compare=False)
 
     @classmethod
     def of_rows(
@@ -89,13 +115,18 @@ class Table:
             raise ExpertError(f"{self.origin} has {len(found)} columns `{name}`\n  help: remove or rename all but one")
         if not found:
             help = suggestion(name, self.names) or f"its columns are {listed(self.names)}"
+            help = joined(help, self.guess.help if self.guess else "")
             raise ExpertError(f"{self.origin} has no column `{name}`\n  help: {help}")
         return found[0]
 
     def take(self, order: Iterable[int]) -> "Table":
         order = list(order)
         columns = [Column([cells[row] for row in order]) for cells in (column.cells() for column in self.columns)]
-        return replace(self, columns=columns, rows=[self.rows[row] for row in order])
+        whole = WholeFile(self.whole.pieces or [self])  # a part is read as the whole is
+        return replace(self, columns=columns, rows=[self.rows[row] for row in order], whole=whole)
+
+    def renamed(self, old: str, new: str) -> "Table":
+        return replace(self, names=[new if name == old else name for name in self.names], whole=WholeFile())
 
     def with_column(self, name: str, cells: Sequence[Any]) -> "Table":
         """A column of this name is replaced, or else added."""
@@ -115,7 +146,8 @@ def concatenated(tables: Sequence[Table]) -> Table:
     columns: list[list[Any]] = [[] for _ in names]
     rows: list[int] = []
     for table in tables:
-        same, known = list(table.names) == names[: len(table.names)], Vocabulary([name] for name in names)
+        same = list(table.names) == names[: len(table.names)]
+        known = Vocabulary([] if same else ([name] for name in names))
         for place, (name, column) in enumerate(zip(table.names, table.columns)):
             found = [place] if same else [at for at in known.find(name) if len(columns[at]) == len(rows)]
             if not found:
@@ -126,4 +158,5 @@ def concatenated(tables: Sequence[Table]) -> Table:
         for cells in columns:
             cells += [None] * (len(rows) - len(cells))
     origin = listed(dict.fromkeys(table.origin for table in tables))
-    return replace(tables[0], names=names, columns=list(map(Column, columns)), rows=rows, origin=origin)
+    guess = next((table.guess for table in tables if table.guess), None)
+    return Table(names, list(map(Column, columns)), rows, origin, tables[0].format, guess)

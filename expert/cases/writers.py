@@ -1,15 +1,16 @@
 """Tables to CSV, Excel and JSON lines. Text that looks like a formula stays text."""
 
 import csv
-import io
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
@@ -17,42 +18,64 @@ import numpy as np
 from ..knowledge.concepts import NONE_OF_THEM, from_numpy
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import listed
-from .files import PathLike, replacing
+from .cells import Percentage
+from .files import PathLike
+from .saving import check_writable, replacing
 from .table import Table
 
 _FORMULA = re.compile(r"\s*(=|[+\-@](?![\d.,]*([eE][+-]?\d+)?\s*$))")
 _SUSPECT = re.compile(r"\0\s*(=|[+\-@](?![\d.]+\0))")
-_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-EXCEL_ROWS, EXCEL_TEXT = 1_048_576, 32_767
+_NOT_IN_XML = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")  # and what looks like its escape
+EXCEL_ROWS, EXCEL_TEXT, EXCEL_DIGITS = 1_048_576, 32_767, 15
+EXCEL_FIRST_YEAR = 1900
+
+
+def kind_of(path: PathLike) -> str:
+    """The format that the file's name chooses."""
+    kind = Path(path).suffix.lower().removeprefix(".") or "csv"
+    if kind not in KINDS:
+        names = listed((f".{each}" for each in KINDS), "or")
+        raise ExpertError(f"cannot write `.{kind}` files\n  help: name the file {names}")
+    return kind
 
 
 def write_table(tables: Table | Iterable[Table], path: PathLike) -> None:
     """The file's name chooses the format. An old file stays whole if anything fails."""
-    kind = Path(path).suffix.lower().removeprefix(".") or "csv"
-    if kind not in KINDS:
-        raise ExpertError(
-            f"cannot write `.{kind}` files\n  help: name the file {listed((f'.{each}' for each in KINDS), 'or')}"
-        )
-    with replacing(path) as stream:
-        KINDS[kind]([tables] if isinstance(tables, Table) else tables, stream)
+    write_tables([(tables, path)])
+
+
+def write_tables(files: Sequence[tuple[Table | Iterable[Table], PathLike]]) -> None:
+    """Writes none of the files until the content of all is ready."""
+    for _, path in files:
+        kind_of(path)
+        check_writable(path)
+    with ExitStack() as saves:
+        for tables, path in files:
+            KINDS[kind_of(path)](
+                [tables] if isinstance(tables, Table) else tables, saves.enter_context(replacing(path))
+            )
 
 
 def _scalar(cell: Any) -> Any:
     """None for a blank, and Python's own types for the rest."""
     if isinstance(cell, np.generic):
         cell = from_numpy(cell)
+    if type(cell).__name__ in ("NAType", "NaTType"):
+        return None
     if isinstance(cell, float) and not math.isfinite(cell):
         return None if math.isnan(cell) else str(cell)
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
-def _text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     if type(cell) is str:
         return cell
     if isinstance(cell, list | tuple | np.ndarray):
-        return "; ".join(map(_text, cell)) or NONE_OF_THEM
+        return "; ".join(map(cell_text, cell)) or NONE_OF_THEM
     if isinstance(cell := _scalar(cell), datetime) and cell.time() == time() and not cell.tzinfo:
         return str(cell.date())
+    if isinstance(cell, timedelta) and cell.days > 0:  # in hours, as a sheet shows it
+        return f"{cell.days * 24 + cell.seconds // 3600}:{str(cell).partition(':')[2]}"
     return "" if cell is None else str(cell)
 
 
@@ -61,7 +84,7 @@ def _texts(cells: Sequence[Any]) -> Sequence[str]:
         joined = "\0".join(cells)
     except TypeError:
         repeats = set(map(type, cells)) <= {str, float, type(None)}  # as confidences and verdicts do
-        spell = {cell: _text(cell) for cell in set(cells)}.__getitem__ if repeats else _text
+        spell = {cell: cell_text(cell) for cell in set(cells)}.__getitem__ if repeats else cell_text
         joined = "\0".join(cells := list(map(spell, cells)))
     if any(sign in joined for sign in "=+-@") and _SUSPECT.search(f"\0{joined}\0"):
         return [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
@@ -79,36 +102,41 @@ def csv_text(tables: Iterable[Table], separator: str = ",") -> Iterator[str]:
     for columns in chain([header], ([_texts(column.cells()) for column in table.columns] for table in tables)):
         text = "".join([separator.join(row) + "\n" for row in zip(*columns)])
         rows = len(columns[0]) if columns else 0
-        if (
-            text.count(separator) + text.count("\n") != rows * len(columns)
-            or '"' in text
-            or "\r" in text
-            or len(columns) < 2
-        ):
-            quoted = io.StringIO()  # the csv module is four times as slow, so it is kept for cells that need quotes
-            csv.writer(quoted, delimiter=separator, lineterminator="\n").writerows(zip(*columns))
-            text = quoted.getvalue()
+        plain = text.count(separator) + text.count("\n") == rows * len(columns) and '"' not in text and "\r" not in text
+        if not plain or len(columns) < 2:  # joining is four times as fast, so quoting is kept for where it is needed
+            text = _quoted(zip(*columns), separator)
         yield text
 
 
-def _csv(tables: Iterable[Table], stream: IO[bytes], separator: str = ",") -> None:
-    stream.writelines(text.encode() for text in csv_text(tables, separator))
+def _quoted(rows: Iterable[Sequence[str]], separator: str) -> str:
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
+    return "".join([line[:-2] + "\n" for line in lines])  # with its own ending, the writer quotes a bare \r too
+
+
+def _write_text(texts: Iterable[str], stream: IO[bytes]) -> None:
+    stream.writelines(text.encode(errors="backslashreplace") for text in texts)
 
 
 def json_text(tables: Iterable[Table]) -> Iterator[str]:
     encoder = json.JSONEncoder(
-        ensure_ascii=False, default=lambda cell: cell.tolist() if hasattr(cell, "tolist") else _text(cell)
+        ensure_ascii=False, default=lambda cell: cell.tolist() if hasattr(cell, "tolist") else cell_text(cell)
     )
     for table in tables:
-        if twice := [name for place, name in enumerate(table.names) if name in table.names[:place]]:
+        names = [name or f"column {place}" for place, name in enumerate(table.names, 1)]
+        if twice := [name for place, name in enumerate(names) if name in names[:place]]:
             raise ExpertError(f"JSON cannot hold two columns named `{twice[0]}`\n  help: rename one, or write CSV")
-        yield "".join(
-            encoder.encode({name: _scalar(cell) for name, cell in row.items()}) + "\n" for row in table.to_dicts()
-        )
+        rows = zip(*(column.cells() for column in table.columns))
+        yield "".join(encoder.encode(dict(zip(names, map(_scalar, row)))) + "\n" for row in rows)
 
 
-def _jsonl(tables: Iterable[Table], stream: IO[bytes]) -> None:
-    stream.writelines(text.encode() for text in json_text(tables))
+def _fits_excel(cell: Any) -> bool:
+    """Whether a sheet holds the cell as it is. It would round a long code, and knows no time zones."""
+    if isinstance(cell, int | Decimal):
+        return len(Decimal(cell).as_tuple().digits) <= EXCEL_DIGITS
+    if isinstance(cell, date | time):
+        return not getattr(cell, "tzinfo", None) and getattr(cell, "year", EXCEL_FIRST_YEAR) >= EXCEL_FIRST_YEAR
+    return cell is None or isinstance(cell, float | timedelta)
 
 
 def _xlsx(tables: Iterable[Table], stream: IO[bytes]) -> None:
@@ -116,14 +144,15 @@ def _xlsx(tables: Iterable[Table], stream: IO[bytes]) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     def typed(cell: Any) -> Any:
-        cell = _scalar(cell)
-        if (
-            cell is None
-            or isinstance(cell, int | float | Decimal)
-            or (isinstance(cell, date) and not getattr(cell, "tzinfo", None))
-        ):
+        if isinstance(cell, Percentage):
+            shown = WriteOnlyCell(sheet, cell.fraction)
+            shown.number_format = "0.00%" if "." in cell else "0%"
+            return shown
+        if _fits_excel(cell := _scalar(cell)):
             return cell
-        if len(text := _UNPRINTABLE.sub("\ufffd", _text(cell))) > EXCEL_TEXT:
+        text = cell_text(cell).encode(errors="backslashreplace").decode()
+        text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+        if len(text) > EXCEL_TEXT:
             raise ExpertError(f"a cell holds more than Excel's {EXCEL_TEXT:,} characters\n  help: write CSV")
         if not text.startswith(("=", "#")):
             return text or None
@@ -144,4 +173,9 @@ def _xlsx(tables: Iterable[Table], stream: IO[bytes]) -> None:
         book.save(stream)  # this also removes the sheet's temporary file
 
 
-KINDS = {"csv": _csv, "tsv": lambda tables, stream: _csv(tables, stream, "\t"), "xlsx": _xlsx, "jsonl": _jsonl}
+KINDS: dict[str, Callable[[Iterable[Table], IO[bytes]], None]] = {
+    "csv": lambda tables, stream: _write_text(csv_text(tables), stream),
+    "tsv": lambda tables, stream: _write_text(csv_text(tables, "\t"), stream),
+    "xlsx": _xlsx,
+    "jsonl": lambda tables, stream: _write_text(json_text(tables), stream),
+}

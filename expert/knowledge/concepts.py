@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from .errors import ExpertError
 from .expressions import Condition, Formula
+from .numerals import fits_unit, quantity
 from .words import Vocabulary, as_number, is_blank, joined, listed, numeral, quoted, spell, suggestion
 
 Array = NDArray[Any]
@@ -83,6 +84,7 @@ class Concept:
     change: Literal["any", "never", "up", "down"] = "any"
     required: bool = False
     otherwise: float | None = None  # a cell
+    blank_means: float | None = None  # the cell that an empty cell of a table is read as
     mistakes: Mapping[tuple[int, int], float] = field(default_factory=dict)  # (said, true) -> cost
     ask_if: Condition | None = None
     formula: Formula | None = None
@@ -231,14 +233,37 @@ class Concept:
     def _says_nothing(self, answer: object) -> bool:
         return is_blank(answer) and not (isinstance(answer, str) and self.vocabulary.find(answer))
 
+    def divisor(self, unit: str) -> float | None:
+        """What turns a number that is written with this unit into the concept's own. None if nothing does."""
+        if fits_unit(unit, self.unit):
+            return 1
+        if unit == "%" and not self.unit and self.range:
+            return {1.0: 100, 100.0: 1}.get(self.range[1])
+        return None
+
+    def unit_help(self, text: str) -> str:
+        """Why a number's unit was refused, if it was."""
+        found = quantity(text)
+        if not found or self.divisor(found.unit) is not None or not found.unit.replace("%", "a").isalpha():
+            return ""
+        if found.unit == "%" and not self.unit:
+            return 'to take percentages, the concept needs `unit: "%"`, or `range: [0, 1]` if it is a fraction'
+        return f"give it in {self.unit}" if self.unit else "it has no `unit`"
+
     def _read_number(self, answer: object) -> float:
-        number = as_number(answer)
+        number, hint = as_number(answer), ""
+        if number is None and isinstance(answer, str) and (found := quantity(answer)):
+            amount, divisor = found.amount(), self.divisor(found.unit)
+            if found.ambiguous and "," in found.numeral:
+                hint = "its comma could be a decimal mark or set off thousands: write a point, or no mark"
+            elif amount is not None and divisor is not None:
+                number = amount / divisor
         if number is not None and self.allows(number):
             return number
         if is_blank(answer):
             return math.nan
-        hint = "write a decimal point and no thousands separator" if "," in str(answer) else ""
-        raise ExpertError(f"`{self.name}` cannot be `{spell(answer)}`\n  help: {joined(self.expected, hint)}")
+        help = joined(self.expected, hint or self.unit_help(spell(answer)))
+        raise ExpertError(f"`{self.name}` cannot be `{spell(answer)}`\n  help: {help}")
 
     def _read_several(self, answer: object) -> int:
         if self._says_nothing(answer):

@@ -8,5 +8,7 @@ LAYERS = 50
 NODES = 10_000  # in one layer
 WEIGHTS = 20_000_000  # in one network
 TRAINED_BYTES = 256_000_000  # unpacked
+WORKBOOK_BYTES = 1_000_000_000  # unpacked
+SHEET_CELLS = 50_000_000  # in the rectangle that holds a sheet's values
 REQUEST_BYTES = 4_000_000
 REQUEST_CASES = 10_000

@@ -8,7 +8,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 
+import numpy as np
+
 BLANKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "unknown", "cannot say"})
+EXACT_INTEGERS = 2**53  # a float holds every whole number below this
 _TRUTHS = {"yes": "true", "no": "false"}
 _SIGNS = str.maketrans("−٫", "-.")
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -27,8 +30,8 @@ def as_number(thing: object) -> float | None:
         return float(numeral) if _NUMERAL.fullmatch(numeral) else None
     if isinstance(thing, bool) or not isinstance(thing, Real | Decimal):
         return None
-    try:
-        return float(thing)
+    try:  # a 32-bit float goes by its digits, so that its 0.7 is the 0.7 of a rule
+        return float(str(thing) if isinstance(thing, np.float32 | np.float16) else thing)
     except OverflowError:
         return math.inf
     except ValueError:  # a signalling NaN
@@ -43,8 +46,16 @@ def is_blank(thing: object) -> bool:
     return thing is None or (number is not None and math.isnan(number)) or type(thing).__name__ in ("NAType", "NaTType")
 
 
+def is_empty(thing: object) -> bool:
+    """Whether a cell has nothing in it. `?` is blank, but not empty."""
+    return not thing.strip() if isinstance(thing, str) else is_blank(thing)
+
+
 def numeral(number: float) -> str:
-    return f"{number + 0.0:.12g}"
+    """To 12 digits; but a whole number keeps them all, since it may be a code."""
+    if abs(number) < EXACT_INTEGERS and number == round(number):
+        return str(round(number))
+    return f"{number:.12g}"
 
 
 def spell(thing: object) -> str:
@@ -100,7 +111,8 @@ class Vocabulary:
     @staticmethod
     def _keys(word: str) -> tuple[object, ...]:
         folded, number = fold(word), as_number(word)
-        return word, word.strip(), folded, _TRUTHS.get(folded, folded) if number is None else number
+        exact = number is not None and abs(number) < EXACT_INTEGERS
+        return word, word.strip(), folded, number if exact else _TRUTHS.get(folded, folded)
 
     def find(self, word: str) -> list[int]:
         """The entries that fit best: none, one, or more where the word is ambiguous."""

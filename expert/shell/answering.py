@@ -38,7 +38,7 @@ def answer(concept: Concept, text: str) -> Answer:
             return None
         text = text[1:-1] if re.fullmatch(r"\".+\"|'.+'", text) else text
     if concept.kind == "number":
-        return concept.answer(concept.read(text.removesuffix(concept.unit) or text))
+        return concept.answer(concept.read(text))
     if concept.kind == "word":
         return _value(concept, text)
     if concept.vocabulary.find(text) or fold(text) == NONE_OF_THEM:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..knowledge.words import count, printable
-from . import options, terminal
+from ..knowledge.words import count, listed, printable
+from . import options, outputs, terminal
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ def new(
     """Draft a knowledge base from a table of cases."""
     from ..api.authoring import draft
 
-    options.apart(output, cases)
+    outputs.check(output, reads=[cases])
     folder = output and (os.path.dirname(output) or ".")
-    options.write_source(
+    outputs.write_source(
         draft(cases, goals, groups=groups, spelling=options.spelling(output) or "yaml", folder=folder, format=format),
         output,
         force,
@@ -45,9 +45,10 @@ def new(
 @options.kb
 @options.cases
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@options.bad_cells
 @options.as_json
 @options.reading
-def check(kb: str, cases: str | None, strict: bool, as_json: bool, format: "Format") -> None:
+def check(kb: str, cases: str | None, strict: bool, bad_cells: str, as_json: bool, format: "Format") -> None:
     """Find mistakes, gaps and overlaps, and run the scenarios."""
     from ..api import authoring
     from ..language.source import SourceError
@@ -57,7 +58,7 @@ def check(kb: str, cases: str | None, strict: bool, as_json: bool, format: "Form
     except SourceError:
         table = None  # the check reports these faults itself
     with terminal.progress() as progress:
-        checkup = authoring.check(kb, table, progress=progress)
+        checkup = authoring.check(kb, table, bad_cells=bad_cells, progress=progress)
     errors = sum(each.severity == "error" for each in checkup.findings)
     if as_json:
         terminal.emit_json(checkup)
@@ -74,7 +75,7 @@ def check(kb: str, cases: str | None, strict: bool, as_json: bool, format: "Form
 
 @click.command()
 @options.kb
-@options.cases
+@click.argument("cases", nargs=-1)
 @click.option("-o", "--output", metavar="FILE", help="The trained file; by default, the source's name with .kbz, here.")
 @options.seed
 @options.group
@@ -82,14 +83,22 @@ def check(kb: str, cases: str | None, strict: bool, as_json: bool, format: "Form
 @options.bad_cells
 @options.as_json
 @options.reading
-def train(kb: str, cases: str | None, output: str | None, as_json: bool, format: "Format", **how: Any) -> None:
-    """Learn the weights, and write a trained file."""
-    from ..api import loading
+def train(kb: str, cases: tuple[str, ...], output: str | None, as_json: bool, format: "Format", **how: Any) -> None:
+    """Learn the weights from all the files of cases, and write a trained file."""
+    from ..api import base, loading
+    from ..api.case_files import same_file
 
     output = output or os.path.splitext(os.path.basename(kb))[0] + ".kbz"
-    options.apart(output, cases)
+    outputs.check(output, kb=kb, reads=cases)
+    base.check_trained_name(output)
+    found = loading.manuscript(kb)
+    left_out = [path for path in found.named.paths if not any(same_file(path, each) for each in cases)]
+    if cases and (left_out or (found.ready and not found.named.paths)):
+        earlier = listed(left_out) or "the earlier cases"
+        say(f"note: it learns from {listed(cases)} alone; to learn from {earlier} too, give them all", err=True)
     with terminal.progress() as progress:
-        trained = loading.train(kb, options.table(kb, cases, format), progress=progress, **how)
+        table = found.table(cases or None, format) if cases or found.case_files else None
+        trained = loading.train(found, table, progress=progress, **how)
     trained.save(output)
     accounts = trained.engine.training.accounts
     if as_json:
@@ -114,13 +123,14 @@ def train(kb: str, cases: str | None, output: str | None, as_json: bool, format:
 @options.kb
 @click.argument("answers", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("--all", "everything", is_flag=True, help="Print every weight, however many.")
+@options.bad_cells
 @options.as_json
-def show(kb: str, answers: tuple[str, ...], everything: bool, as_json: bool) -> None:
+def show(kb: str, answers: tuple[str, ...], everything: bool, bad_cells: str, as_json: bool) -> None:
     """Print the topology, encodings and weights; for a case, each node's sums."""
     from . import showing
     from .answering import given
 
-    found = options.opened(kb)
+    found = options.opened(kb, bad_cells)
     described = showing.described(found, given(found.engine.model, answers) if answers else None)
     terminal.emit_json(described) if as_json else showing.show(described, everything)
 
@@ -131,6 +141,7 @@ def show(kb: str, answers: tuple[str, ...], everything: bool, as_json: bool) -> 
 @options.goal
 @click.option("--network", help="The network that is meant, in a fusion.")
 @click.option("--most", type=click.IntRange(1), default=100, show_default=True, help="The greatest number of rules.")
+@options.bad_cells
 @options.seed
 @options.source_output
 @options.as_json
@@ -141,11 +152,12 @@ def rules(
     """Read a network back as if-then rules."""
     from ..api import authoring
 
+    outputs.check(output, kb=kb, reads=[cases])
     extraction = authoring.rules(kb, options.table(kb, cases, format), **how)
     if as_json:
         terminal.emit_json(extraction)
     if output or not as_json:
-        options.write_source(extraction.text(options.spelling(output) or "yaml"), output, force)
+        outputs.write_source(extraction.text(options.spelling(output) or "yaml"), output, force)
         say(extraction.document["about"], err=True)
 
 
@@ -159,7 +171,8 @@ def convert(kb: str, to: str | None, output: str | None, force: bool) -> None:
     """Turn YAML into the DSL, or back."""
     from ..api import authoring
 
-    options.write_source(
+    outputs.check(output, kb=kb)
+    outputs.write_source(
         authoring.convert(kb, to or options.spelling(output), folder=output and (os.path.dirname(output) or ".")),
         output,
         force,

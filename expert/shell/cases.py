@@ -8,7 +8,7 @@ import click
 
 from .. import cases as tools
 from ..knowledge.words import count, listed
-from . import options, terminal
+from . import options, outputs, terminal
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _read(file: str, format: "Format") -> "Table":
 def _write(table: "Table", output: str | None, file: str) -> None:
     from ..cases.writers import csv_text, write_table
 
-    options.apart(output, file)
+    outputs.check(output, reads=[file])
     write_table(table, output) if output else terminal.emit("".join(csv_text([table])))
 
 
@@ -68,10 +68,11 @@ def cases() -> None:
 @options.reading
 def split(file: str, train_file: str, test_file: str, share: float, format: "Format", **how: Any) -> None:
     """Make training and test sets with like shares of each output."""
+    from ..cases.writers import write_tables
+
+    outputs.check(train_file, test_file, reads=[file])
     train, test = tools.split(_read(file, format), test=share, **how)
-    options.apart(test_file, file)
-    _write(train, train_file, file)
-    _write(test, test_file, train_file)
+    write_tables([(train, train_file), (test, test_file)])
     say(f"Wrote {count(len(train), 'case')} to {train_file} and {len(test):,} to {test_file}.", err=True)
 
 

@@ -7,7 +7,7 @@ import click
 
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import count, listed
-from . import options, terminal
+from . import options, outputs, terminal
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -70,11 +70,12 @@ def evaluate(as_json: bool, **how: Any) -> None:
 def report(output: str, **how: Any) -> None:
     """Write one HTML page: the network, its weights and how good it is."""
     from ..api import loading
-    from ..cases.files import write
+    from ..cases.saving import write
     from .report import page
 
     kb, cases, format = how["kb"], how["cases"], how["format"]
-    options.apart(output, kb, cases, how["test"])
+    outputs.check(output, kb=kb, reads=[cases, how["test"]])
+    outputs.check_kind(output, (".html", ".htm"), "a page")
     found = loading.manuscript(kb)
     with terminal.progress() as progress:
         learning = {key: how[key] for key in ("seed", "group", "time", "bad_cells")}
@@ -121,7 +122,7 @@ def tune(
 ) -> None:
     """Sweep rate, momentum, hidden nodes and scales."""
     from ..api import authoring, loading
-    from ..cases import files
+    from ..cases import saving
     from ..language.editing import rewritten
     from .figures import score, with_interval
 
@@ -131,6 +132,8 @@ def tune(
             f"{kb} is not a source file of your own, so nothing can be written to it\n"
             "  help: `expert convert` gives its source"
         )
+    if write:
+        saving.check_writable(kb)
     with terminal.progress() as progress:
         tuning = authoring.tune(kb, options.table(kb, cases, format), jobs=jobs or -1, progress=progress, **how)
     if as_json:
@@ -146,7 +149,7 @@ def tune(
             f"{tuning.measure} is {with_interval(tuning.measure, tuning.held_out)}."
         )
     if write:
-        files.write(kb, rewritten(loading.manuscript(kb).source, tuning.edits))
+        saving.write(kb, rewritten(loading.manuscript(kb).source, tuning.edits))
         say(f"Wrote the winner into {kb}.", err=True)
 
 
@@ -163,9 +166,13 @@ def diff(old: str, new: str, cases: str, partial: bool, bad_cells: str, as_json:
     from ..api import authoring
     from ..cases.readers import read
 
-    before, after = options.opened(old), options.opened(new)
+    before, after = options.opened(old, bad_cells), options.opened(new, bad_cells)
     difference = authoring.diff(
-        before, after, read(cases, format, after.engine.model), partial=partial, bad_cells=bad_cells
+        before,
+        after,
+        read(cases, after.case_files.format_for(cases, format), after.engine.model),
+        partial=partial,
+        bad_cells=bad_cells,
     )
     if as_json:
         return terminal.emit_json(difference)

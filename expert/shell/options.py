@@ -1,14 +1,11 @@
 """Arguments and options that several commands share."""
 
 import functools
-import os
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..knowledge.errors import ExpertError
 from . import terminal
 
 if TYPE_CHECKING:
@@ -20,6 +17,9 @@ _FORMAT = {
     "sheet": click.option("--sheet", help="A workbook's sheet, by name or number."),
     "encoding": click.option("--encoding", help="The file's encoding, if it is guessed wrongly."),
     "separator": click.option("--separator", help="The character between cells, or `tab`."),
+    "header": click.option(
+        "--header", type=click.IntRange(1), metavar="ROW", help="The row that names the columns, if it is not found."
+    ),
     "decimal": click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
     "dates": click.option(
         "--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."
@@ -65,44 +65,20 @@ def numbers(context: click.Context, parameter: click.Parameter, text: str | None
         raise click.BadParameter(f"`{text}` is not numbers with commas between them") from None
 
 
-def opened(name: str) -> "KnowledgeBase":
+def opened(name: str, bad_cells: str = "error") -> "KnowledgeBase":
     from ..api.loading import load
 
     with terminal.progress() as progress:
-        return load(name, progress)
+        return load(name, progress, bad_cells=bad_cells)
 
 
-def table(kb: str, cases: str | None, format: "Format", own: bool = True) -> Any:
+def table(kb: str, cases: str | Sequence[str] | None, format: "Format", own: bool = True) -> Any:
     """The table that the command line names. Where only the format is given, the source's own, read that way."""
     from ..api.loading import manuscript
-    from ..cases.readers import read
 
-    if cases is None and (format == type(format)() or not own):
+    if not cases and (format == type(format)() or not own):
         return None
-    found = manuscript(kb)
-    return read(cases or found.case_files or found.table(), format, found.model)
-
-
-def apart(output: str | None, *inputs: object) -> None:
-    """Refuses to write over a file that is being read."""
-    if output and any(
-        each and os.path.exists(output) and os.path.exists(str(each)) and os.path.samefile(output, str(each))
-        for each in inputs
-    ):
-        raise ExpertError(f"{output} is also read here, and would be lost\n  help: name another file")
-
-
-def write_source(text: str, output: str | None, force: bool) -> None:
-    """A source may hold an author's work, so it is replaced only on request."""
-    from ..cases.files import write
-
-    if output is None:
-        terminal.emit(text)
-    elif os.path.isfile(output) and Path(output).read_bytes() not in (b"", text.encode(errors="replace")) and not force:
-        raise ExpertError(f"{output} already exists\n  help: name another file, or replace it with --force")
-    else:
-        write(output, text)
-        terminal.say(f"Wrote {output}.", err=True)
+    return manuscript(kb).table(cases or None, format)
 
 
 def source_output(command: Command) -> Command:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..api.base import KnowledgeBase
-from ..cases.files import reading, write
+from ..cases.files import reading
+from ..cases.saving import write
 from ..inference.verdicts import plain
 from ..knowledge import limits
 from ..knowledge.concepts import Answer

@@ -13,6 +13,7 @@ import numpy as np
 from ..api.base import KnowledgeBase
 from ..api.loading import load
 from ..cases.files import PathLike
+from ..cases.readers.records import without_repeats
 from ..inference.logic import Miscalculation
 from ..inference.run import Run
 from ..inference.verdicts import Decisions
@@ -35,12 +36,6 @@ class _Refusal(Exception):
         self.status, self.reply = status, {"error": error[:4000], **details}
 
 
-def _pairs(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        raise ValueError("a name stands twice")
-    return found
-
-
 async def _body(request: Request, fields: Sequence[str]) -> dict[str, Any]:
     too_large = _Refusal(413, f"the body is over the limit of {limits.REQUEST_BYTES:,} bytes")
     declared, content = request.headers.get("content-length", "0"), bytearray()
@@ -51,7 +46,7 @@ async def _body(request: Request, fields: Sequence[str]) -> dict[str, Any]:
             content += chunk
             if len(content) > limits.REQUEST_BYTES:
                 raise too_large
-        body = json.loads(content, object_pairs_hook=_pairs)
+        body = json.loads(content, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError, ClientDisconnect) as error:
         raise _Refusal(400, f"the body is not valid JSON: {error}") from None
     if isinstance(body, dict) and (stray := next((key for key in body if key not in fields), None)) is not None:

@@ -22,8 +22,14 @@ class Surplus(ExpertError):
 
 class Session:
     def __init__(
-        self, opener: Callable[[], KnowledgeBase], name: str, certainty: float = 0.99, goal: str | None = None
+        self,
+        opener: Callable[[], KnowledgeBase],
+        name: str,
+        certainty: float = 0.99,
+        goal: str | None = None,
+        bad_cells: str = "error",
     ) -> None:
+        self.bad_cells = bad_cells  # how those of the source's cases are taken
         self.opener, self.name, self.certainty, self.goal = opener, name, certainty, goal
         self.kb = opener()
         self.answers: dict[str, Answer] = {}

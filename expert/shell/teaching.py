@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 from ..api.loading import Manuscript, manuscript, train
-from ..cases.binding import places_of
-from ..cases.files import write
-from ..cases.table import Table, concatenated
+from ..cases.joining import joined_tables, with_plain_numbers
+from ..cases.saving import write
+from ..cases.table import Table
 from ..cases.writers import write_table
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import count, listed
 from ..language.editing import rewritten
+from ..language.source import Where
 from . import answering, terminal
 from .session import Session
 from .terminal import say
@@ -25,7 +26,7 @@ class Classbook:
             raise ExpertError(
                 "this knowledge base does not have its cases\n  help: consult a source that names them under `cases`"
             )
-        self.table, self.unsaved = self.source.table(), False
+        self.table, self.unsaved = with_plain_numbers(self.source.table(), self.source.model), False
 
     @property
     def source(self) -> Manuscript:
@@ -65,13 +66,8 @@ class Classbook:
             )
         if blank := [name for name in model.questions_for(outcomes) if name not in case]:
             say(f"  Left blank, since they were not answered: {listed(blank, most=8)}.")
-        columns = {
-            name: self.table.names[place] for name, place in places_of(self.table, model, model.concepts).items()
-        }
-        taught = Table.of_records(
-            [{columns.get(name, name): answer for name, answer in case.items()}], origin=self.table.origin
-        )
-        self.table = concatenated([self.table, taught])
+        answered = {name: answer for name, answer in case.items() if answer is not None}
+        self.table = joined_tables([self.table, Table.of_records([answered], origin=self.table.origin)], model)
 
     def _remove(self, session: Session, text: str) -> None:
         """By its number; with none, each case that has the answers given so far."""
@@ -79,7 +75,7 @@ class Classbook:
 
         if text and not text.isdecimal():
             raise ExpertError(f"`{text}` is not a case's number\n  help: `:teach` lists the cases")
-        columns, cells = self.source.cases(self.table).columns, session.model.read(session.answers)
+        columns, cells = self.source.cases(self.table, session.bad_cells).columns, session.model.read(session.answers)
         same = [
             row + 1
             for row in range(len(self.table))
@@ -94,7 +90,7 @@ class Classbook:
 
     def train(self, session: Session) -> None:
         with terminal.progress() as progress:
-            kb = train(self.source, self.table, progress=progress)
+            kb = train(self.source, self.table, bad_cells=session.bad_cells, progress=progress)
         for name, account in kb.engine.training.accounts.items():
             say(f"  {name}: {account}")
         session.adopt(kb, session.answers)
@@ -103,9 +99,11 @@ class Classbook:
         if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
             raise ExpertError(f"{folder} already exists\n  help: name a new folder")
         source = self.source.source
-        text = rewritten(
-            source, {("cases",): ["cases.csv"], **({("reading",): None} if "reading" in self.source.document else {})}
-        )
+        edits: dict[Where, object] = {("cases",): ["cases.csv"]}
+        # The new file is plain CSV with decimal points. Only its dates are still as they were written.
+        if reading := self.source.document.get("reading"):
+            edits[("reading",)] = {"dates": reading["dates"]} if "dates" in reading else None
+        text = rewritten(source, edits)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options, terminal
+from . import options, outputs, terminal
 
 if TYPE_CHECKING:
     from ..cases.table import Format
@@ -26,17 +26,24 @@ answers = click.argument("answers", nargs=-1, metavar="[NAME=VALUE]...")
 )
 @options.goal
 @click.option("--resume", metavar="FILE", help="Go on from saved answers.")
+@options.bad_cells
 @click.option(
     "--json", "as_json", is_flag=True, help="Print the last step as JSON; the dialogue goes to standard error."
 )
 def consult(
-    kb: str, answers: tuple[str, ...], certainty: float, goal: str | None, resume: str | None, as_json: bool
+    kb: str,
+    answers: tuple[str, ...],
+    certainty: float,
+    goal: str | None,
+    resume: str | None,
+    bad_cells: str,
+    as_json: bool,
 ) -> None:
     """Answer questions, and get a verdict with its reasons."""
     from . import answering, commands, repl
     from .session import Session
 
-    session = Session(lambda: options.opened(kb), kb, certainty, goal)
+    session = Session(lambda: options.opened(kb, bad_cells), kb, certainty, goal, bad_cells)
     if resume:
         commands.resume(session, resume)
     if answers:
@@ -77,7 +84,9 @@ def decide(
     """Give the verdict on one case, or fill in a table of them."""
     if (cases and answers) or (output and not cases) or (output and as_json):
         raise click.UsageError("give either NAME=VALUE answers or --cases; -o goes with --cases, and without --json")
-    found = options.opened(kb)
+    if cases:
+        outputs.check(output, kb=kb, reads=[cases])
+    found = options.opened(kb, bad_cells)
     if cases is None:
         from .answering import given
         from .session import show_verdict
@@ -91,28 +100,29 @@ def decide(
 
     if as_json:
         return terminal.emit_json(
-            found.decide_many(readers.read(cases, format, found.engine.model), partial, bad_cells)
+            found.decide_many(
+                readers.read(cases, found.case_files.format_for(cases, format), found.engine.model), partial, bad_cells
+            )
         )
-    options.apart(output, kb, cases)
     tables = filled(found, cases, partial, bad_cells, format)
     if output:
         return writers.write_table(tables, output)
-    for text in writers.csv_text(tables):
-        terminal.emit(text)
+    outputs.emit_whole(writers.csv_text(tables))
 
 
 @click.command()
 @options.kb
 @answers
 @options.goal
+@options.bad_cells
 @options.as_json
-def explain(kb: str, answers: tuple[str, ...], goal: str | None, as_json: bool) -> None:
+def explain(kb: str, answers: tuple[str, ...], goal: str | None, bad_cells: str, as_json: bool) -> None:
     """Say why a case gets its verdict, and what would change it."""
     from . import telling
     from .answering import given
     from .session import show_verdict
 
-    found = options.opened(kb)
+    found = options.opened(kb, bad_cells)
     model, case = found.engine.model, given(found.engine.model, answers)
     if as_json:
         return terminal.emit_json(found.explain(case, goal))
@@ -139,11 +149,14 @@ def explain(kb: str, answers: tuple[str, ...], goal: str | None, as_json: bool) 
     metavar="NAME",
     help="Another host name that it answers to on 127.0.0.1, as behind a proxy.",
 )
-def serve(kb: str, port: int, host: str, workers: int, origins: tuple[str, ...], hosts: tuple[str, ...]) -> None:
+@options.bad_cells
+def serve(
+    kb: str, port: int, host: str, workers: int, origins: tuple[str, ...], hosts: tuple[str, ...], bad_cells: str
+) -> None:
     """Serve HTTP calls and a consultation page."""
     from .serving import run
 
-    found = options.opened(kb)
+    found = options.opened(kb, bad_cells)
     with suppress(KeyboardInterrupt):
         run(found, host, port, workers, origins, hosts)
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import expert
-from expert.cases import grid
-from expert.cases.numerals import times
+from expert.cases.dates import times
+from expert.cases.readers import grid
 
 KB = """
 concepts:

@@ -6,9 +6,9 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from ..knowledge.concepts import Array
-from ..knowledge.errors import ExpertError
-from .table import Column, Table
+from ...knowledge.concepts import Array
+from ...knowledge.errors import ExpertError
+from ..table import Column, Table
 
 
 class FrameColumn(Column):
@@ -39,16 +39,30 @@ class FrameColumn(Column):
             which, distinct = series.to_native().factorize()
             return [*distinct.tolist(), None], which
         series = series.cast(nw.String) if series.dtype in (nw.Categorical, nw.Enum) else series
-        distinct = series.drop_nulls().unique().to_list()
-        if not distinct or series.dtype.is_float():
+        plain = series.dtype in (nw.String, nw.Boolean) or series.dtype.is_integer()  # others change on the way back
+        if not plain or not (distinct := series.drop_nulls().unique().to_list()):
             return super().coded()
         which = series.replace_strict(distinct, list(range(len(distinct))), return_dtype=nw.Int32)
         return [*distinct, None], which.fill_null(-1).to_numpy()
 
 
+def _without_views(native: Any) -> Any:
+    """Arrow computes little on `string_view`, the type in which polars hands it text."""
+    if not nw.dependencies.is_pyarrow_table(native):
+        return native
+    import pyarrow
+
+    def plain(kind: Any) -> Any:
+        if pyarrow.types.is_dictionary(kind):
+            return pyarrow.dictionary(kind.index_type, plain(kind.value_type))
+        return pyarrow.large_string() if str(kind) == "string_view" else kind
+
+    return native.cast(pyarrow.schema([each.with_type(plain(each.type)) for each in native.schema]))
+
+
 def of_frame(native: Any, **rest: Any) -> Table:
     try:
-        frame = nw.from_native(native)
+        frame = nw.from_native(_without_views(native))
     except TypeError:
         help = "give a path, a list of dicts, or a pandas, polars or Arrow table"
         raise ExpertError(f"this {type(native).__name__} is not a table of cases\n  help: {help}") from None
