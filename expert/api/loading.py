@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from ..knowledge.model import Model
 from ..knowledge.words import count, joined, listed, suggestion
 from ..language import builder, integrity, trained
 from ..language.bundled import bundled
-from ..language.source import Document, Source
+from ..language.source import Document, Source, SourceError
 from .base import TABLE_SUFFIXES, KnowledgeBase, rows_named
 from .case_files import CaseFiles
 
@@ -141,11 +142,25 @@ def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
         name = _opened(content, str(path), path.parent)
-    source = Source(name.contents.source.text, name.contents.source.name, name.contents.source.spelling)
-    document, model = builder.read(source)  # for where each part stands
-    if model != name.engine.model:
-        raise trained.damaged(source.name, "its source is not the one that it was trained from")
-    return Manuscript(source, document, model, ready=name)
+    return Manuscript(*_source_of(name), ready=name)
+
+
+def _source_of(kb: KnowledgeBase) -> tuple[Source, Document, Model]:
+    """A trained file's source, read again for where each part stands.
+
+    The document is what was trained. Where the stored text no longer reads as that, the document is spelled anew.
+    """
+    from ..language.writers import to_dsl, to_yaml
+
+    stored = kb.contents.source
+    source = Source(stored.text, stored.name, stored.spelling)
+    with suppress(SourceError):
+        document, model = builder.read(source)
+        if model == kb.engine.model:
+            return source, document, model
+    text = (to_dsl if stored.spelling == "kb" else to_yaml)(kb.contents.document)
+    source = Source(text, stored.name, stored.spelling)
+    return source, *builder.read(source)
 
 
 def named_files(name: PathLike) -> CaseFiles:

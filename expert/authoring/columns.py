@@ -83,7 +83,7 @@ class ColumnProfile:
         lengths = {len(word) if word.isdecimal() else 0 for word in numerals}
         long = len(lengths) == 1 and min(lengths) >= CODE_DIGITS
         versions = any((found := _VERSION.fullmatch(word)) and found[1] in numerals for word in numerals)
-        return padded or long or (versions and (len(numerals) <= FEW or not self.numeric))
+        return padded or long or (versions and len(numerals) <= FEW)
 
     def _keep_blank_words(self) -> None:
         """`unknown` among words is one of them. So is `NA` among other codes."""
@@ -109,7 +109,7 @@ class ColumnProfile:
         same: dict[object, list[str]] = {}
         for word, _ in self.words.most_common():
             key: object = word if self.case_matters else fold(word)
-            if word in self.amounts and not self.codes and (self.numeric or not self.unit):
+            if word in self.amounts and not self.codes and (self.numeric or self.amounts[word].is_integer()):
                 key = self.amounts[word]
             same.setdefault(key, []).append(word)
         return list(same.values())

@@ -5,11 +5,13 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, NamedTuple
 
 from ..knowledge.errors import ExpertError
 
 SAMPLE_BYTES = 4_000_000  # the encoding is guessed from so many; more would set the peak of memory when streaming
+BLOCK_BYTES = 1 << 16
 DOUBTFUL = 0.05  # on made-up tables in eight encodings, chardet was wrong only below this confidence
 PathLike = str | os.PathLike[str]
 log = logging.getLogger("expert")
@@ -67,14 +69,12 @@ class Lines:
     """A text file's lines. Each pass over them keeps its own place, so one may look ahead while another waits."""
 
     def __init__(self, stream: IO[bytes], origin: str, encoding: str | None) -> None:
-        self.stream, self.origin = stream, origin
+        self.stream = stream
         self.encoding, self.guess = encoding_of(stream.read(SAMPLE_BYTES), origin, encoding)
 
     def __iter__(self) -> Iterator[str]:
-        text = io.TextIOWrapper(io.BufferedReader(_Cursor(self.stream)), self.encoding, newline="")
-        with reading(self.origin):
-            yield text.readline().removeprefix("\ufeff")
-            yield from text
+        text = io.TextIOWrapper(io.BufferedReader(_Cursor(self.stream), BLOCK_BYTES), self.encoding, newline="")
+        return chain([text.readline().removeprefix("\ufeff")], text)
 
 
 class _Cursor(io.RawIOBase):

@@ -39,9 +39,14 @@ def _text_of(cells: Sequence[Any]) -> str:
     return "\n".join([cell for cell in cells if type(cell) is str])
 
 
+def _has_marks(text: str) -> bool:
+    return "." in text or "," in text or not text.isascii()
+
+
 def _note_marks(notation: Notation, text: str) -> None:
-    text = normalised(text) if "." in text or "," in text or not text.isascii() else ""
-    notation.marks.update(mark for mark, form in _SHOWING.items() if mark not in notation.marks and form.search(text))
+    if _has_marks(text):
+        text = normalised(text)
+        notation.marks |= {mark for mark, form in _SHOWING.items() if mark not in notation.marks and form.search(text)}
 
 
 def _survey(table: Table) -> None:
@@ -53,7 +58,7 @@ def _survey(table: Table) -> None:
             notation = table.whole.notations[name]
             text = "" if column.numbers() is not None else _text_of(column.cells())
             _note_marks(notation, text)
-            if not notation.ambiguous and (found := _AMBIGUOUS.search(normalised(text))):
+            if not notation.ambiguous and _has_marks(text) and (found := _AMBIGUOUS.search(normalised(text))):
                 notation.ambiguous = found[0].strip()
     table.whole.surveyed = True
 
@@ -64,7 +69,7 @@ def _decimal_mark(table: Table, name: str, text: str) -> DecimalMark:
         return table.format.decimal
     notation = table.whole.notations[name]
     _note_marks(notation, text)
-    if len(notation.marks) > 1 or (not notation.marks and _AMBIGUOUS.search(normalised(text))):
+    if len(notation.marks) > 1 or (not notation.marks and _has_marks(text) and _AMBIGUOUS.search(normalised(text))):
         _survey(table)
     if len(notation.marks) == 1:
         return next(iter(notation.marks))
@@ -77,13 +82,14 @@ def _decimal_mark(table: Table, name: str, text: str) -> DecimalMark:
     return "point"
 
 
-def _plain(cells: Sequence[Any], text: str, mark: DecimalMark) -> Array | None:
-    """The quick way, for text that Python can read as it is or with its commas turned into points."""
-    if "_" in text or not set(map(type, cells)) <= {str, type(None)}:
+def _plain(cells: Sequence[Any], mark: DecimalMark) -> Array | None:
+    """The quick way, where every cell is a bare numeral with this mark, or empty."""
+    if not set(map(type, cells)) <= {str, type(None)}:
+        return None
+    text = "\n".join(filter(None, cells))
+    if "_" in text or (mark == "comma" and not _PLAIN_COMMAS.fullmatch(text)):
         return None
     if mark == "comma":
-        if not _PLAIN_COMMAS.fullmatch(text):
-            return None
         cells = [cell and cell.replace(",", ".") for cell in cells]
     try:
         return np.array([float(cell) if cell else math.nan for cell in cells])
@@ -93,9 +99,12 @@ def _plain(cells: Sequence[Any], text: str, mark: DecimalMark) -> Array | None:
 
 def quantities(table: Table, name: str, cells: Sequence[Any]) -> Quantities:
     """Each cell's number as it is written, and its unit."""
-    text = _text_of(cells)
-    mark = _decimal_mark(table, name, text)
-    if (plain := _plain(cells, text, mark)) is not None:
+    seen = table.whole.notations[name].marks
+    settled = table.format.decimal or (next(iter(seen)) if len(seen) == 1 else None)
+    if settled and (plain := _plain(cells, settled)) is not None:
+        return Quantities(plain, {})
+    mark = _decimal_mark(table, name, _text_of(cells))
+    if not settled and (plain := _plain(cells, mark)) is not None:
         return Quantities(plain, {})
     amounts, units = np.full(len(cells), math.nan), defaultdict(list)
     for place, cell in enumerate(cells):

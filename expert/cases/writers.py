@@ -70,6 +70,8 @@ def _scalar(cell: Any) -> Any:
 def cell_text(cell: Any) -> str:
     if type(cell) is str:
         return cell
+    if type(cell) is float and cell % 1 > 0:
+        return repr(cell)
     if isinstance(cell, list | tuple | np.ndarray):
         return "; ".join(map(cell_text, cell)) or NONE_OF_THEM
     if isinstance(cell := _scalar(cell), datetime) and cell.time() == time() and not cell.tzinfo:

@@ -56,10 +56,10 @@ def build_concept(name: str, keys: Document, scales: Document, source: Source) -
         **{key: keys[key] for key in _COPIED if key in keys},
     )
     _check(concept, keys, source, where)
-    with source.at(*where, "otherwise"):
-        given = "otherwise" in keys and not is_null(keys["otherwise"], concept)
-        if given and concept.known(cell := concept.read(keys["otherwise"])):
-            concept = replace(concept, otherwise=cell)
+    for key, field in (("otherwise", "otherwise"), ("blank", "blank_means")):
+        with source.at(*where, key):
+            if key in keys and not is_null(keys[key], concept) and concept.known(cell := concept.read(keys[key])):
+                concept = replace(concept, **{field: cell})
     return replace(concept, mistakes=_mistakes(concept, keys.get("mistakes", {}), source, (*where, "mistakes")))
 
 

@@ -119,6 +119,7 @@ class ConceptKeys(TypedDict, total=False):
     required: bool
     output: Annotated[Literal["single"], Folded]
     otherwise: Answer
+    blank: Answer
     mistakes: dict[Name, dict[Name, NotNegative]]
 
 
@@ -208,6 +209,7 @@ class ReadingKeys(TypedDict, total=False):
     sheet: Name
     encoding: Name
     separator: Text
+    header: Count
     decimal: Annotated[Literal["point", "comma"], Folded]
     dates: Annotated[Literal["dmy", "mdy"], Folded]
 

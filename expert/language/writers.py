@@ -165,8 +165,8 @@ def _concept(name: str, keys: Document) -> Iterator[str]:
                 yield f"  from {part[0]} to {part[1]}"
             case "ask_if":
                 yield f"  ask if {part}"
-            case "otherwise":
-                yield f"  otherwise {item(part)}"
+            case "otherwise" | "blank":
+                yield f"  {key} {item(part)}"
             case "ordered" | "required" if part:
                 yield f"  {key}"
             case "whole" if part and "formula" in keys:

@@ -66,7 +66,7 @@ def _merged_into(where: Where) -> Where:
 def _is_wording(where: Where) -> bool:
     """Whether the author's own words or an answer stand here, and not a rule, a keyword or a reference."""
     match where:
-        case ("concepts", _, "values" | "also" | "unit" | "otherwise", *_) | ("scales", _, _, "also", *_):
+        case ("concepts", _, "values" | "also" | "unit" | "otherwise" | "blank", *_) | ("scales", _, _, "also", *_):
             return True
         case ("scenarios", _, "name" | "given" | "expect", *_) | ("reading", "sheet"):
             return True
@@ -78,8 +78,12 @@ def _without_nulls(mapping: dict[str, Any], where: Where) -> dict[str, Any]:
     match where:
         case ("scenarios", _, "given" | "expect"):  # an answer, which may be a value named null
             return mapping
-        case ("concepts", _):  # so may `otherwise`
-            return {key: part for key, part in mapping.items() if key == "otherwise" or not isinstance(part, _Null)}
+        case ("concepts", _):  # so may these two
+            return {
+                key: part
+                for key, part in mapping.items()
+                if key in ("otherwise", "blank") or not isinstance(part, _Null)
+            }
         case (
             ("scales" | "concepts" | "networks" | "fusions" | "panels" | "rules",)
             | ("scales", _)

@@ -38,7 +38,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def save(path: Path, kb: KnowledgeBase, answers: Mapping[str, Answer]) -> None:
     """Replaces no file but a saved consultation. A new file is for its owner alone: the answers may be a patient's."""
-    if os.path.exists(path):
+    if os.path.isfile(path):
         _read(path)
     saved = {"consultation": FORMAT, "title": kb.title, "fingerprint": kb.fingerprint, "answers": plain(answers)}
     write(path, json.dumps(saved, ensure_ascii=False, indent=2) + "\n", private=True)

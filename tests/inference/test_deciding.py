@@ -91,7 +91,7 @@ def test_answers_match_however_they_are_spelled(answers):
         ({"age": 121}, "from 0 to 120"),
         ({"age": math.inf}, "cannot be `inf`"),
         ({"age": True}, "cannot be `True`"),
-        ({"age": "1,5"}, "decimal point"),
+        ({"age": "1,050"}, "set off thousands"),
         ({"floor": "first"}, "more than one value"),
         ({"symptoms": "rahs"}, "did you mean `rash`"),
         ({"agee": 3}, "did you mean `age`"),

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from ...knowledge.errors import ExpertError
-from ..files import Lines
+from ..files import Lines, reading
 from ..table import Table
 from .grid import Grid
 from .job import Job
@@ -60,7 +60,8 @@ class _Rows:
 
     def __iter__(self) -> Iterator[list[str]]:
         try:
-            yield from self._reader()
+            with reading(self.origin):
+                yield from self._reader()
         except csv.Error as error:
             problem = f"is not valid CSV: {error}"
             if "field limit" in str(error):

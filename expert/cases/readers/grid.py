@@ -1,8 +1,10 @@
 """Finding the cases in a sheet or a CSV file: under a header, above notes, among totals and empty rows and columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 
 from ...knowledge.errors import ExpertError
 from ...knowledge.words import count, fold, listed
@@ -14,7 +16,7 @@ from .job import Job
 
 CHUNK = 1000  # rows; more would fall out of the processor's cache
 HEADER_SAMPLE = 300  # rows, which show what a case looks like
-LABEL_COLUMNS = 2  # from the left, in which the label of a subtotal is looked for
+LABEL_COLUMNS = 2  # from the left, in which the label of a total is looked for
 Piece = tuple[Sequence[int], list[Row]]  # rows, with their numbers
 
 
@@ -32,6 +34,9 @@ class Grid:
         self.least = max(filled(top[header.stop - 1] if header.stop - header.start == 1 else self.names)) + 1
         self.header_rows = [_folded(row) for row in top[header.start : header.stop]]
         self.title_rows = [_folded(row) for row in top[: header.start] if filled(row)]
+        names = "|".join(re.escape(text.casefold()) for text in texts(top[header.start]) if text)
+        self.header_word = re.compile(rf"\n[ \ufeff]*+({names}) *\n")
+        self.label_places = sorted({0, *filled(self.names)[:LABEL_COLUMNS]})
         self.left_out: dict[str, set[int]] = defaultdict(set)  # the rows' numbers, by what they are
         self.whole = WholeFile(pieces=self)
         self._note_header(range(empty + header.start + 1, self.start + 1))
@@ -79,7 +84,7 @@ class Grid:
         self._leave_out(
             "the notes below the table", (number + at for at in range(end, len(chunk)) if filled(chunk[at]))
         )
-        yield self._cases(chunk[: self._start_of_totals(chunk[:end], number)], number)
+        yield self._cases(chunk[: self._start_of_sums(chunk[:end], number)], number)
 
     def _leave_out(self, what: str, numbers: Iterable[int]) -> None:
         for number in numbers:
@@ -107,25 +112,13 @@ class Grid:
         prose = any(":" in text or text.count(" ") > most_spaces for line in lines[:gap] for text in line)
         return start if prose else start + gap
 
-    def _is_labelled_total(self, rows: Sequence[Row], at: int, is_last: bool) -> bool:
-        place = totals.label_of(rows[at])
-        if place is None or (place < len(self.names) and self.job.is_answer(self.names[place], rows[at][place])):
-            return False
-        return totals.is_labelled_total(rows, at, is_last)
-
-    def _start_of_totals(self, rows: Sequence[Row], first: int) -> int:
-        end = len(rows)
-        for at in reversed(range(max(len(rows) - LOOK, 1), len(rows))):
-            if not filled(rows[at]):
-                continue
-            every_case = self._rows_between(self.start, first + at - 1)
-            if not (
-                self._is_labelled_total(rows, at, is_last=True) or totals.is_sum_of(rows[at], rows[:at], every_case)
-            ):
-                break
-            self._leave_out("totals", [first + at])
-            end = at
-        return end
+    def _start_of_sums(self, rows: Sequence[Row], first: int) -> int:
+        """Where the cases end, if the last row holds their sums under no label that is known."""
+        last = next((at for at in reversed(range(len(rows))) if filled(rows[at])), 0)
+        if not rows or not totals.is_sum_of(rows[last], rows[:last], self._rows_between(self.start, first + last - 1)):
+            return len(rows)
+        self._leave_out("totals", [first + last])
+        return last
 
     def _rows_between(self, start: int, stop: int) -> Iterator[Row]:
         yield from islice(self.rows, start, stop)
@@ -134,8 +127,8 @@ class Grid:
         """The rows that are cases, each with a cell for each column."""
         numbers: Sequence[int] = range(first, first + len(rows))
         width = len(self.names)
-        tidy = not self.padded and set(map(len, rows)) == {width} and all(map(str.strip, map("".join, rows)))
-        others = self._repeated_headers(rows, first) | self._subtotals(rows, first)
+        tidy = not self.padded and set(map(len, rows)) == {width} and _none_is_empty(rows)
+        others = self._repeated_headers(rows, first) | self._totals(rows, first)
         if tidy and not others:
             return numbers, rows
         kept = [(number, row) for number, row in zip(numbers, rows) if number not in others and _has_cells(row)]
@@ -152,19 +145,19 @@ class Grid:
         whole_rows = [row if len(row) == width else [*row, *[None] * width][:width] for _, row in kept]
         return [number for number, _ in kept], whole_rows
 
-    def _subtotals(self, rows: Sequence[Row], first: int) -> set[int]:
-        if not totals.may_hold_totals({cell for row in rows for cell in row[:LABEL_COLUMNS]}):
-            return set()
-        found = {first + at for at in range(len(rows)) if self._is_labelled_total(rows, at, is_last=False)}
+    def _totals(self, rows: Sequence[Row], first: int) -> set[int]:
+        places = [place for place in self.label_places if totals.may_hold_totals(_text_at(rows, place))]
+        found = set()
+        for at in totals.labelled_totals(rows, places) if places else ():
+            if not any(self.job.is_answer(name, cell) for name, cell in zip(self.names, rows[at]) if is_word(cell)):
+                found.add(first + at)
         self._leave_out("totals", found)
         return found
 
     def _repeated_headers(self, rows: Sequence[Row], first: int) -> set[int]:
         """As where files were joined, or a report was printed in pages."""
         header = self.header_rows[0]
-        place = filled(header)[-1]
-        suspects = {cell for cell in {row[place] for row in rows if place < len(row)} if is_word(cell)}
-        if not (suspects := {cell for cell in suspects if fold(cell) in header}):
+        if not self.header_word.search(_text_at(rows, filled(header)[0])):
             return set()
         folded = [_folded(row) for row in rows]
         if not self._tells_header_from_cases(folded):
@@ -187,6 +180,19 @@ class Grid:
         if len(filled(header)) == 1:
             return not any(is_word(cell) for row in cases for cell in row)
         return any(all(row[place : place + 1] != [header[place]] for row in cases) for place in filled(header))
+
+
+def _text_at(rows: Sequence[Row], place: int) -> str:
+    """A column's text in small letters, with each cell between line breaks, for a quick search."""
+    try:
+        text = "\n".join(map(itemgetter(place), rows))
+    except (IndexError, TypeError):  # an empty line, or a sheet's numbers
+        text = "\n".join(str(row[place]) for row in rows if place < len(row))
+    return f"\n{text.casefold()}\n"
+
+
+def _none_is_empty(rows: Sequence[Row]) -> bool:
+    return all(map(str.strip, map(itemgetter(0), rows))) or all(map(str.strip, map("".join, rows)))
 
 
 def _has_cells(row: Row) -> bool:

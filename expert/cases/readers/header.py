@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from ...knowledge.errors import ExpertError
@@ -58,7 +58,7 @@ class _Sign(Enum):
 
     LIKE_THE_CASES = auto()
     NEW_WORD = auto()  # above words that repeat
-    ABOVE_NUMBERS = auto()  # a word, or a number of quite another size
+    ABOVE_NUMBERS = auto()  # a word
     NOTHING = auto()
 
 
@@ -66,22 +66,23 @@ def _sign(cell: Any, column: Sequence[Any]) -> _Sign:
     if is_blank(cell) or not column:
         return _Sign.NOTHING
     if sum(not is_word(each) for each in column) >= MOSTLY * len(column):
-        if is_word(cell):
-            return _Sign.LIKE_THE_CASES if cell in column else _Sign.ABOVE_NUMBERS
-        number, others = amount(cell), [each for each in map(amount, column) if each is not None]
-        if number is None or not others or (as_number(cell) is None and isinstance(cell, str) and _has_letters(cell)):
-            return _Sign.LIKE_THE_CASES if cell in column else _Sign.NOTHING
-        span = max(others) - min(others)
-        near = min(others) - span <= number <= max(others) + span
-        return _Sign.LIKE_THE_CASES if near else _Sign.NOTHING
+        return _sign_above_numbers(cell, column)
     distinct = set(column)
     if cell in distinct:  # a column may hold its own name as a tick, and then holds nothing else
         return _Sign.LIKE_THE_CASES if len(distinct) > 1 else _Sign.NOTHING
     return _Sign.NEW_WORD if 2 * len(distinct) <= len(column) else _Sign.NOTHING
 
 
-def _has_letters(text: str) -> bool:
-    return any(map(str.isalpha, text))
+def _sign_above_numbers(cell: Any, column: Sequence[Any]) -> _Sign:
+    if cell in column:
+        return _Sign.LIKE_THE_CASES
+    if is_word(cell):
+        return _Sign.ABOVE_NUMBERS
+    number, others = amount(cell), [each for each in map(amount, column) if each is not None]
+    if number is None or not others or any(map(str.isalpha, str(cell))):  # such as `30-day risk`
+        return _Sign.NOTHING
+    span = max(others) - min(others)
+    return _Sign.LIKE_THE_CASES if min(others) - span <= number <= max(others) + span else _Sign.NOTHING
 
 
 def _signs(rows: Sequence[Row], at: int) -> Counter[_Sign]:
@@ -136,9 +137,15 @@ def _is_unit(name: str, cell: str, job: Job) -> bool:
     return not unit or fold(unit) in fold(cell)
 
 
+def _size(row: Row) -> int:
+    """How many cells a row fills. In a row of words alone, a merged cell counts once."""
+    cells = [row[place] for place in filled(row)]
+    return len(list(groupby(cells))) if all(map(is_word, cells)) else len(cells)
+
+
 def _likeliest_row(rows: Sequence[Row], job: Job) -> int:
     """The row that names the most concepts; else the first wide one, above the data."""
-    sizes = [len(filled(row)) for row in rows]
+    sizes = list(map(_size, rows))
     wide = [2 * size > max(sizes) for size in sizes]
     named = [sum(map(job.names_concept, set(texts(row[:NAMES_TRIED])))) for row in rows]
     best = max(range(len(rows)), key=lambda at: (named[at], wide[at]))
@@ -146,7 +153,8 @@ def _likeliest_row(rows: Sequence[Row], job: Job) -> int:
         return best
     for at, below in pairwise(at for at, size in enumerate(sizes) if size):
         above_data = holds_data(rows[below], rows[below + 1 :])
-        if (sizes[at] == max(sizes) and below == at + 1) or (wide[at] and above_data):
+        full = sizes[at] + (0 not in filled(rows[at]) and 0 in filled(rows[below])) >= max(sizes)  # but for an index
+        if (full and below == at + 1) or (wide[at] and above_data):
             return at
     return sizes.index(max(sizes))
 

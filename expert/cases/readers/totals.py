@@ -3,23 +3,26 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from statistics import fmean
 
-from ...knowledge.words import is_blank
 from .header import Row, amount, filled, is_word
 
-_TOTAL = r"(sub|grand)?[ -]?(total(s|e|es|i)?|totais|totaal)|sum|soma|somma|summe|gesamt|итого|всего|جمع|مجموع"
-_MEAN = r"average|avg|mean|média|media|平均值?|میانگین"
-_SUMMARY = re.compile(rf"(?i)(?<![^\W\d_])({_TOTAL}|(?P<mean>{_MEAN}))(?![^\W\d_])|[合总總小共][计計]")
-_SUMMARY_STEMS = ("tot", "sum", "som", "gesamt", "итого", "всего", "جمع", "مجموع", "计", "計")
-FEWEST_CASES = 5  # above an unlabelled total; with fewer, a case may be their sum by chance
+_TOTAL = re.compile(
+    r"(?i)(?<![^\W\d_])((sub|grand)?(total(s|e|es|i)?|totais|totaal)|sum|soma|somma|summe|gesamt|итого|всего|جمع|مجموع)"
+    r"(?![^\W\d_])|[合总總小共][计計]"
+)
+_MEAN = re.compile(r"(?i)average|avg|mean|m[ée]dia|平均值?|میانگین")
+_TOTAL_STEMS = ("tot", "sum", "som", "gesamt", "итого", "всего", "جمع", "مجموع", "计", "計")
+_MEAN_STEMS = ("aver", "avg", "mean", "dia", "平均", "میانگین")
+FEWEST_CASES = 5  # with fewer, a case may be their mean, or about their sum, by chance
 ROUNDING = 0.005  # the share by which a total may differ from the sum of rounded cells
+MEAN_ROUNDING = 0.02
+STALE = 0.8  # the least share of its column's sum that a labelled total may be
 
 
-def may_hold_totals(cells: Iterable[Any]) -> bool:
-    """A quick look at a column, for the words of a total."""
-    text = "\n".join(cell for cell in cells if isinstance(cell, str)).casefold()
-    return any(stem in text for stem in _SUMMARY_STEMS)
+def may_hold_totals(text: str) -> bool:
+    """A quick look at a column's text, for the words of a total."""
+    return any(stem in text for stem in (*_TOTAL_STEMS, *_MEAN_STEMS))
 
 
 def _numbers(row: Row) -> dict[int, float]:
@@ -36,39 +39,51 @@ def label_of(row: Row) -> int | None:
     return words[0] if len(words) == 1 else None
 
 
-def is_labelled_total(rows: Sequence[Row], at: int, is_last: bool) -> bool:
-    """Whether a row says that it is a total, and its numbers bear that out. `Total` may also be a case's name."""
-    row = rows[at]
-    place = label_of(row)
-    if place is None or not (word := _SUMMARY.search(row[place])) or not (numbers := _numbers(row)):
-        return False
-    others = [other for other in rows if place < len(other) and not _SUMMARY.search(str(other[place]))]
-    if word["mean"]:
-        alone = sum(place < len(other) and other[place] == row[place] for other in rows) == 1
-        return is_last and alone and word[0] == row[place].strip(" :") and _are_means(numbers, others)
-    if any(number > max(_column(others, column), default=math.inf) for column, number in numbers.items()):
-        return True
-    return _is_subtotal(numbers, rows[:at])
+def labelled_totals(rows: Sequence[Row], places: Sequence[int]) -> list[int]:
+    """The rows that say in one of these columns that they are totals or means, and whose numbers bear that out.
+
+    `total` may also be a value, or a firm's name. So a label counts only if all of its rows add up.
+    """
+    labels = _summary_labels(rows, places)
+    cases = [row for at, row in enumerate(rows) if at not in labels]
+    refuted, previous = set(), -1
+    for at, label in labels.items():
+        group, numbers, previous = rows[previous + 1 : at], _numbers(rows[at]), at
+        if label in refuted or (at == 0 and list(labels.values()).count(label) > 1):  # its group is in the last chunk
+            continue
+        if not (_are_means(numbers, cases) if _MEAN.fullmatch(label) else _are_sums(numbers, group or cases)):
+            refuted.add(label)
+    return [at for at, label in labels.items() if label not in refuted]
+
+
+def _summary_labels(rows: Sequence[Row], places: Sequence[int]) -> dict[int, str]:
+    labels = {}
+    for place in places:
+        words = {row[place] for row in rows if place < len(row) and isinstance(row[place], str)}
+        words = {word for word in words if _TOTAL.search(word) or _MEAN.fullmatch(word.strip(" :"))}
+        for at, row in enumerate(rows if words else ()):
+            if place < len(row) and row[place] in words and label_of(row) == place and _numbers(row):
+                labels[at] = row[place].strip(" :")
+    return dict(sorted(labels.items()))
 
 
 def _are_means(numbers: dict[int, float], rows: Sequence[Row]) -> bool:
     columns = {place: _column(rows, place) for place in numbers}
-    return all(
-        column and abs(numbers[place] - sum(column) / len(column)) <= (max(column) - min(column)) / 20
+    return len(rows) >= FEWEST_CASES and all(
+        column and math.isclose(numbers[place], fmean(column), rel_tol=MEAN_ROUNDING)
         for place, column in columns.items()
     )
 
 
-def _is_subtotal(numbers: dict[int, float], above: Sequence[Row]) -> bool:
-    """Whether the numbers are the sums of some run of rows just above."""
-    sums = dict.fromkeys(numbers, 0.0)
-    for row in reversed(above):
-        for place, number in _numbers(row).items():
-            if place in sums:
-                sums[place] += number
-        if all(math.isclose(sums[place], number, rel_tol=ROUNDING) for place, number in numbers.items()):
-            return True
-    return False
+def _are_sums(numbers: dict[int, float], rows: Sequence[Row]) -> bool:
+    """All of them exactly; or one of them nearly or more, as where it is stale, or the rows are only the last ones."""
+    columns = [(number, _column(rows, place)) for place, number in numbers.items()]
+    if all(math.isclose(number, sum(column), rel_tol=ROUNDING) for number, column in columns):
+        return True
+    return any(
+        len(column) >= FEWEST_CASES and number > max(column) and number >= STALE * sum(map(abs, column))
+        for number, column in columns
+    )
 
 
 def is_sum_of(row: Row, nearby: Sequence[Row], every_case: Iterable[Row]) -> bool:
@@ -77,8 +92,7 @@ def is_sum_of(row: Row, nearby: Sequence[Row], every_case: Iterable[Row]) -> boo
     `every_case` may mean reading the file again, so the rows `nearby` are asked first.
     """
     numbers, place = _numbers(row), label_of(row)
-    blanks = any(is_blank(cell) and any(at in filled(other) for other in nearby) for at, cell in enumerate(row))
-    if len(nearby) < FEWEST_CASES or len(numbers) < (1 if blanks else 2):
+    if len(nearby) < FEWEST_CASES or len(numbers) < (1 if len(filled(row)) < len(filled(nearby[0])) else 2):
         return False
     if place is None and any(is_word(cell) for cell in row):
         return False

@@ -101,7 +101,7 @@ def _spread(rows: list[list[Any]], merges: Sequence[Merge], used: set[int]) -> N
     A title or note that is alone in its rows stays one cell. A column with no value of its own only makes room for
     its neighbour, and stays empty.
     """
-    for merge in merges:
+    for merge in sorted(merges, key=lambda each: each.rows.start):
         covered, first = rows[merge.rows.start : merge.rows.stop], merge.columns.start
         if not covered or first not in used:
             continue
