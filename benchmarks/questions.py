@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 import expert
-from expert.api.loading import manuscript
+from expert.api.loading import parsed_source
 from expert.authoring.replay import replay
 
 AGAINST_TREE = ("soybean", "dermatology", "car", "splice", "heart_cleveland")
@@ -34,7 +34,7 @@ def tree_on(train, test):
 
 def replayed(kb, frame, certainties):
     """For each certainty: the questions asked, the share of verdicts equal to the full one, and the error."""
-    goal, source = kb.goals[0], manuscript(kb)
+    goal, source = kb.goals[0], parsed_source(kb)
     cases = source.cases(source.table(frame))
     asked, verdicts = replay(kb.engine, cases, goal, certainties)
     full, truth = kb.decide_many(frame)[goal].cells[:, None], cases.columns[goal][:, None]

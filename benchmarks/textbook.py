@@ -8,7 +8,7 @@ import yaml
 from common import header, row, run_parts
 
 import expert
-from expert.api.loading import manuscript
+from expert.api.loading import parsed_source
 
 ENCODINGS = [(3, 1, -1, -3), (1.5, 0.5, -0.5, -1.5), (6, 2, -2, -6), (1, 0.66, 0.33, 0), (10, 7, 4, 1)]
 SEEDS = range(30)
@@ -26,7 +26,7 @@ def iterations(concepts, scale, hidden, cases, seed, **learn):
     source = yaml.safe_dump(
         {"scales": {"s": scale}, "concepts": concepts, "networks": {"net": network}}, sort_keys=False
     )
-    account = expert.loads(source, cases, seed).engine.training.accounts["net"]
+    account = expert.loads(source, cases, seed).engine.training.reports["net"]
     return account.iterations if account.converged else np.inf
 
 
@@ -37,7 +37,7 @@ def learn_xor(rate, momentum, seed):
 
 
 def learn_cities(codes, seed):
-    cities = manuscript("city-medical").table().to_dicts()
+    cities = parsed_source("city-medical").table().to_dicts()
     ten = [cities[at] for at in np.random.default_rng(seed).choice(len(cities), 10, replace=False)]
     return iterations(
         {name: {"scale": "s"} for name in list(ten[0])[1:]}, dict(zip("vgab", codes)), 6, ten, seed, rate=0.5

@@ -25,11 +25,11 @@ if TYPE_CHECKING:
     from .api.tables import read_table as read_table
     from .cases.table import Table as Table
     from .cases.writers import write_table as write_table
-    from .inference.consultation import Question as Question
-    from .inference.consultation import Turn as Turn
-    from .inference.explanation import Explanation as Explanation
-    from .inference.fusing import Evidence as Evidence
-    from .inference.fusing import combine as combine
+    from .inference.consultation.dialogue import Question as Question
+    from .inference.consultation.dialogue import Turn as Turn
+    from .inference.evidence.combination import Evidence as Evidence
+    from .inference.evidence.combination import combine as combine
+    from .inference.explanation.reasons import Explanation as Explanation
     from .inference.verdicts import Decision as Decision
     from .inference.verdicts import Decisions as Decisions
     from .inference.verdicts import Verdict as Verdict
@@ -46,9 +46,9 @@ _HOMES = {
     "api.estimator": ["ExpertClassifier"],
     "cases.table": ["Table"],
     "cases.writers": ["write_table"],
-    "inference.consultation": ["Question", "Turn"],
-    "inference.explanation": ["Explanation"],
-    "inference.fusing": ["Evidence", "combine"],
+    "inference.consultation.dialogue": ["Question", "Turn"],
+    "inference.explanation.reasons": ["Explanation"],
+    "inference.evidence.combination": ["Evidence", "combine"],
     "inference.verdicts": ["Decision", "Decisions", "Verdict", "Verdicts"],
     "knowledge.concepts": ["Concept"],
     "shell.server": ["create_app"],

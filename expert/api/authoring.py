@@ -19,7 +19,7 @@ from ..language.writers import to_dsl, to_yaml
 from ..learning.lesson import Progress, quiet
 from ..learning.training import cases_hash, needs_cases
 from .base import KnowledgeBase, rows_named
-from .loading import load, manuscript
+from .loading import load, parsed_source
 
 if TYPE_CHECKING:
     from ..authoring.checking import Checkup
@@ -86,7 +86,7 @@ def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None)
 
     `folder` is where it is to be saved, so that `cases` still leads to the same files.
     """
-    found = manuscript(kb)
+    found = parsed_source(kb)
     moved = (
         folder is not None
         and found.case_files
@@ -103,7 +103,7 @@ def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: P
     from ..authoring.checking import Checker, Checkup, Finding
 
     try:
-        found = manuscript(kb)
+        found = parsed_source(kb)
     except SourceError as error:
         faults = [Finding("error", "source", fault) for fault in error.faults]
         return Checkup((*faults, *(Checker(error.source, error.sound).rules(whole=False) if error.sound else ())))
@@ -152,7 +152,7 @@ def evaluate(
     from ..authoring.evaluating import Examiner
     from ..authoring.workers import Workers
 
-    found = manuscript(kb)
+    found = parsed_source(kb)
     examiner = Examiner(found.model, seed, consultations, Workers(jobs, scheduler, progress))
     table = found.table(cases if test is None else test)
     column = None if by is None else table.columns[table.place(by)].cells()
@@ -190,7 +190,7 @@ def tune(
     from ..authoring import tuning
     from ..authoring.workers import Workers
 
-    found, grid = manuscript(kb), tuning.Grid(rates, momenta, hidden, scales or {}, iterations)
+    found, grid = parsed_source(kb), tuning.Grid(rates, momenta, hidden, scales or {}, iterations)
     known = found.cases(found.table(cases), bad_cells, group, time)
     return tuning.tune(
         found.document, found.model, known, network, grid, folds, seed, Workers(jobs, scheduler, progress)
@@ -210,7 +210,7 @@ def rules(
     """A network as at most so many if-then rules. Without cases, they are measured on made-up ones."""
     from ..authoring.extracting import extract
 
-    found = manuscript(kb)
+    found = parsed_source(kb)
     known = (
         found.cases(found.table(cases), bad_cells, labelled=not found.ready)
         if cases is not None or found.case_files

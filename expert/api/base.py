@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..cases.files import PathLike
 from ..inference.engine import Engine
-from ..inference.logic import Miscalculation
-from ..inference.run import Run
+from ..inference.rules.compiler import Miscalculation
 from ..inference.verdicts import Decision, Decisions
+from ..inference.working_memory import WorkingMemory
 from ..knowledge.concepts import Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
@@ -20,9 +20,9 @@ from .case_files import CaseFiles
 
 if TYPE_CHECKING:
     from ..cases.table import Table
-    from ..inference.consultation import Turn
-    from ..inference.explanation import Explanation
-    from ..inference.prospects import Sampler
+    from ..inference.consultation.dialogue import Turn
+    from ..inference.consultation.sampling import Sampler
+    from ..inference.explanation.reasons import Explanation
 
 Answers = Mapping[str, Any]
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".dbf", ".arff", ".jsonl", ".parquet")
@@ -88,17 +88,17 @@ class KnowledgeBase:
         columns = bind_questions(found, model, partial, bad)
         bad.report()
         with rows_named(found):
-            return Decisions(Run(self._engine, columns, len(found)))
+            return Decisions(WorkingMemory(self._engine, columns, len(found)))
 
     @cached_property
     def _sampler(self) -> "Sampler":
-        from ..inference.prospects import Sampler
+        from ..inference.consultation.sampling import Sampler
 
         return Sampler(self._engine)
 
     def consult(self, answers: Answers | None = None, certainty: float = 0.99, goal: str | None = None) -> "Turn":
         """The next question, or the reason to stop. An answer of None means "cannot say", and is not asked again."""
-        from ..inference.consultation import Consultation
+        from ..inference.consultation.dialogue import Consultation
 
         model, sureness = self._engine.model, as_number(certainty)
         if sureness is None or not 0 <= sureness <= 1:
@@ -108,7 +108,7 @@ class KnowledgeBase:
 
     def explain(self, answers: Answers, goal: str | None = None) -> "Explanation":
         """Why the verdict is what it is, and what would change it."""
-        from ..inference.explanation import Explanation
+        from ..inference.explanation.reasons import Explanation
 
         return Explanation(self._engine, self._engine.read(answers), self._engine.model.goal(goal))
 
@@ -127,7 +127,7 @@ class KnowledgeBase:
 
     def to_dict(self) -> dict[str, Any]:
         """What an app needs to draw its own form."""
-        from ..inference.consultation import describe
+        from ..inference.consultation.dialogue import describe
 
         model = self._engine.model
         concepts = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..cases.readers import read
 from ..cases.table import Column, Table
-from ..inference.doubt import own_chances
+from ..inference.propagation import own_chances
 from ..inference.verdicts import Decisions
 from ..knowledge.concepts import Concept
 from ..knowledge.errors import ExpertError, needs_extra
@@ -18,7 +18,7 @@ from ..language.editing import edited
 from ..language.source import Document
 from ..language.writers import to_yaml
 from .base import KnowledgeBase
-from .loading import manuscript, train, written
+from .loading import parsed_source, train, written
 
 with needs_extra("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -105,7 +105,7 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return Table(names, [Column(column) for column in X.T.tolist()], range(1, len(X) + 1))
 
     def fit(self, X: Any, y: Any) -> "ExpertClassifier":
-        found = None if self.source is None else manuscript(self.source)
+        found = None if self.source is None else parsed_source(self.source)
         table, y = self._table(X, True, list(found.model.asked) if found else None), column_or_1d(y, warn=True)
         check_consistent_length(table.rows, y)
         check_classification_targets(check_array(y, ensure_2d=False, dtype=None))

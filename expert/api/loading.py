@@ -27,7 +27,7 @@ log = logging.getLogger("expert")
 
 
 @dataclass(frozen=True)
-class Manuscript:
+class ParsedSource:
     """A source that has been read and checked, and not yet trained."""
 
     source: Source
@@ -126,23 +126,23 @@ def _opened(content: bytes, name: str, folder: Path | None = None) -> KnowledgeB
         raise trained.damaged(name, f"its parts do not fit together ({error})") from None
 
 
-def written(content: str | bytes, name: str = "<text>", folder: Path | None = None) -> Manuscript:
+def written(content: str | bytes, name: str = "<text>", folder: Path | None = None) -> ParsedSource:
     if len(content) > limits.SOURCE_BYTES:
         raise ExpertError(f"{name} is larger than the limit for a source, {count(limits.SOURCE_BYTES, 'byte')}")
     if isinstance(content, bytes):
         with reading(name):
             content = content.decode(encoding_of(content, name)[0])
     source = Source.named(content, name)
-    return Manuscript(source, *builder.read(source), folder)
+    return ParsedSource(source, *builder.read(source), folder)
 
 
-def manuscript(name: "PathLike | KnowledgeBase") -> Manuscript:
+def parsed_source(name: "PathLike | KnowledgeBase") -> ParsedSource:
     if not isinstance(name, KnowledgeBase):
         content = _content(path := locate(name))
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
         name = _opened(content, str(path), path.parent)
-    return Manuscript(*_source_of(name), ready=name)
+    return ParsedSource(*_source_of(name), ready=name)
 
 
 def _source_of(kb: KnowledgeBase) -> tuple[Source, Document, Model]:
@@ -191,7 +191,7 @@ def loads(content: str | bytes, cases: Any = None, seed: int = 0) -> KnowledgeBa
 
 
 def train(
-    source: "PathLike | KnowledgeBase | Manuscript",
+    source: "PathLike | KnowledgeBase | ParsedSource",
     cases: Any = None,
     seed: int = 0,
     *,
@@ -204,12 +204,12 @@ def train(
 
     When cases are held out, those that share a `group` stay together, and those later in `time` stay out of training.
     """
-    if isinstance(source, Manuscript):
+    if isinstance(source, ParsedSource):
         found = source
     elif isinstance(source, str) and "\n" in source:
         found = written(source)
     else:
-        found = manuscript(source)
+        found = parsed_source(source)
     if cases is None and not found.case_files:
         if found.model.cases and any(network.learn for network in found.model.networks.values()):
             found.table()

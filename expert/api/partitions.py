@@ -7,6 +7,7 @@ from ..cases.binding import BadCells, column_of, places_of
 from ..cases.readers import read
 from ..cases.table import Column, Table
 from ..cases.writers import cell_text
+from ..knowledge.concepts import Number
 from ..knowledge.errors import ExpertError
 from .base import KnowledgeBase
 from .tables import filled
@@ -44,7 +45,7 @@ def _decide_partition(
     for place, (name, column) in enumerate(zip(table.names, table.columns)):
         if type(column) is not Column:  # the frame's own columns are read in place, and the others are the new ones
             continue
-        if place in goals and goals[place].kind == "number":
+        if place in goals and isinstance(goals[place], Number):
             bad = BadCells(bad_cells)
             frame[name] = column_of(table, place, replace(goals[place], range=None, whole=False), bad)
             bad.report()

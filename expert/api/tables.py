@@ -10,9 +10,9 @@ from ..cases.binding import BadCells, bind_questions, column_of, places_of
 from ..cases.readers import chunks, read
 from ..cases.table import Format, Table
 from ..inference.distinct import for_each
-from ..inference.run import Run
 from ..inference.verdicts import Decisions, Verdicts
-from ..knowledge.concepts import Array, Concept
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.concepts import Array, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import count, fold, is_blank, spell
@@ -47,7 +47,7 @@ def filled(
         if bad.fatal:
             continue  # to report the rest of the bad cells with these
         with rows_named(table):
-            decisions = Decisions(Run(kb.engine, columns, len(table)))
+            decisions = Decisions(WorkingMemory(kb.engine, columns, len(table)))
         places = places_of(table, model, model.goals)
         for goal, verdicts in decisions.items():
             name = table.names[places[goal]] if goal in places else goal
@@ -99,7 +99,7 @@ def _keep_labels(
     if not earlier.any():
         return 0
     before, now = column_of(table, place, goal, BadCells("unknown"))[earlier], verdicts.cells[earlier]
-    return int(np.sum(~np.isclose(before, now) if goal.kind == "number" else before != now))
+    return int(np.sum(~np.isclose(before, now) if isinstance(goal, Number) else before != now))
 
 
 def _from_earlier_run(table: Table, model: Model, column: str, filled_before: bool) -> Array:

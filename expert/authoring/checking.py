@@ -8,11 +8,11 @@ import numpy as np
 
 from ..cases.folds import Cases
 from ..cases.table import Table
+from ..inference.consultation.sampling import tolerance
 from ..inference.distinct import places
 from ..inference.engine import Engine
-from ..inference.prospects import tolerance
-from ..inference.run import Run
 from ..inference.verdicts import Decision
+from ..inference.working_memory import WorkingMemory
 from ..knowledge.concepts import Answer, Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
@@ -107,7 +107,9 @@ class Checker:
             )
 
     def contradictions(self, engine: Engine, table: Table, cases: Cases) -> Iterator[Finding]:
-        run = Run(engine, {name: cells for name, cells in cases.columns.items() if name in self.model.asked}, cases.n)
+        run = WorkingMemory(
+            engine, {name: cells for name, cells in cases.columns.items() if name in self.model.asked}, cases.n
+        )
         for name, rulings in ((name, each) for name, each in run.rulings.items() if name in cases.columns):
             concept, book, truth = self.model.concepts[name], rulings.book, cases.columns[name]
             has, against = concept.bits(truth) if concept.values else np.empty(0), dict[str, list[int]]()

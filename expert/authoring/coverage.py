@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..inference.completions import every_combination, possible
+from ..inference.consultation.sampling import telling_numbers
 from ..inference.distinct import places
 from ..inference.engine import Engine
-from ..inference.logic import Compiler
-from ..inference.prospects import telling_numbers
-from ..inference.rulebook import Rulebook, tabled
-from ..inference.run import Run
-from ..knowledge.concepts import Answer, Array, Concept
+from ..inference.networks.completions import every_combination, possible
+from ..inference.rules.compiler import Compiler
+from ..inference.rules.rulebook import Rulebook, tabled
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.concepts import Answer, Array, Concept, Number, Several
 from ..knowledge.expressions import Has, IsUnknown, chances_in, walk
 from ..knowledge.model import Model, Step
 from ..knowledge.weights import Training
@@ -74,7 +74,7 @@ class Coverage:
         self._judge()
         concept = self.book.concept
         if (
-            concept.kind != "several"
+            not isinstance(concept, Several)
             and self.book.firm
             and name not in model.networks_for
             and not any(each.chances for each in model.rules_for[name])
@@ -91,7 +91,7 @@ class Coverage:
 
     def _answers(self, concept: Concept) -> Array:
         cells = possible(concept, None)[0] if concept.values or concept.name in self.model.measured else np.empty(0)
-        if concept.kind == "number":
+        if isinstance(concept, Number):
             wide = (
                 [0, 0.1, 1, 3, 10, 30, 100, 300, 1e3, 1e4, 1e5, -1, -100]
                 if concept.name in self.model.measured and not concept.range
@@ -101,8 +101,8 @@ class Coverage:
             cells = cells[concept.allows(cells)] if len(cells) else np.array(concept.range or (0.0,))[:1]
         if concept.name in self.model.asked and (
             len(concept.values) > 6
-            if concept.kind == "several"
-            else concept.kind == "number" and concept.name in self.model.measured
+            if isinstance(concept, Several)
+            else isinstance(concept, Number) and concept.name in self.model.measured
         ):
             self.exhaustive = False
         # Wherever a rule asks what is known, any answer may be unknown, since that can pass down a chain.
@@ -133,7 +133,7 @@ class Coverage:
                     self.rest[place].add(test)
         return boxes
 
-    def _trial(self) -> Run:
+    def _trial(self) -> WorkingMemory:
         asked = {
             name: cells[cells != self.model.concepts[name].marks.inapplicable]
             for name, cells in self.answers.items()
@@ -152,7 +152,7 @@ class Coverage:
                 picks[name][SAMPLE:] = (
                     allowed + (picks[name][SAMPLE:, None] == np.arange(allowed.shape[1])) / 2
                 ).argmax(1)
-        return Run(self.engine, {name: asked[name][each] for name, each in picks.items()}, n, strict=False)
+        return WorkingMemory(self.engine, {name: asked[name][each] for name, each in picks.items()}, n, strict=False)
 
     def _related(self, inside: bool) -> Array:
         """(clauses, clauses): whether their boxes meet; or whether the first lies inside the second."""
@@ -182,7 +182,12 @@ class Coverage:
                 rulings.each[rulings.which[row]].fired,
             )
             for place in places(holding):
-                if book.concept.kind == "several" or not winner or not book.firm >> place & 1 or 1 << place <= winner:
+                if (
+                    isinstance(book.concept, Several)
+                    or not winner
+                    or not book.firm >> place & 1
+                    or 1 << place <= winner
+                ):
                     effective.add(rule_of[place])
                 else:
                     beaten[rule_of[place]].setdefault(rule_of[winner.bit_length() - 1], row)
@@ -215,7 +220,9 @@ class Coverage:
                     )
 
     def _covers(self, earlier: int, later: int) -> bool:
-        both_firm = self.book.firm >> earlier & self.book.firm >> later & 1 and self.book.concept.kind != "several"
+        both_firm = self.book.firm >> earlier & self.book.firm >> later & 1 and not isinstance(
+            self.book.concept, Several
+        )
         return (
             bool(both_firm)
             and self.book.clauses[earlier].conclusion.value not in self.book.vetoes

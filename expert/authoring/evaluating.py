@@ -10,9 +10,9 @@ import numpy as np
 from ..cases.assembling import histogram
 from ..cases.folds import Cases, activity, required_folds
 from ..inference.engine import Engine
-from ..inference.run import Run
 from ..inference.verdicts import Decisions
-from ..knowledge.concepts import Array, Concept
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.concepts import Array, Concept, Number, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.weights import Training, Weights
@@ -121,7 +121,7 @@ class Examiner:
                 "values": scores.by_value(concept, said, truth),
                 "calibration": scores.calibration(found["confidence"], marked),
             }
-        if concept.kind == "word":
+        if isinstance(concept, Word):
             report["confusion"] = scores.confusion(concept, said, truth)
         if by is not None:
             report["by"] = {str(group): scores.summary(concept, marked[by == group]) for group in np.unique(by)}
@@ -154,7 +154,7 @@ def _trial(
 ) -> dict[str, Trial]:
     engine, random = Engine(model, training or train(model, past, seed)), np.random.default_rng(seed)
     answers = {name: cells for name, cells in test.columns.items() if name in model.asked}
-    decisions, runs = Decisions(Run(engine, answers, test.n)), {}
+    decisions, runs = Decisions(WorkingMemory(engine, answers, test.n)), {}
     for share in SHARES:
         hit = {name: random.random(test.n) < share for name in answers}
         withheld = {
@@ -162,11 +162,11 @@ def _trial(
         }
         corrupted = {name: np.where(hit[name], random.permutation(cells), cells) for name, cells in answers.items()}
         runs["withheld", share], runs["corrupted", share] = (
-            Run(engine, each, test.n, strict=False).cells for each in (withheld, corrupted)
+            WorkingMemory(engine, each, test.n, strict=False).cells for each in (withheld, corrupted)
         )
         if any(len(each.layers) > 1 for each in engine.training.weights.values()):
             maimed = {name: _knocked_out(each, share, random) for name, each in engine.training.weights.items()}
-            runs["knocked_out", share] = Run(
+            runs["knocked_out", share] = WorkingMemory(
                 Engine(model, replace(engine.training, weights=maimed)), answers, test.n, strict=False
             ).cells
     trials = {}
@@ -198,7 +198,7 @@ def _trial(
 
 def _usual(concept: Concept, cells: Array) -> Any:
     known = cells[concept.known(cells)]
-    if concept.kind == "number" or not len(known):
+    if isinstance(concept, Number) or not len(known):
         return np.median(known) if len(known) else concept.marks.unknown
     values, counts = np.unique(known, return_counts=True)
     return values[counts.argmax()]
@@ -229,7 +229,7 @@ def _tree(concepts: Mapping[str, Concept], names: Sequence[str], goal: Concept, 
         )
 
     past = past.take(np.flatnonzero(goal.known(past.columns[goal.name])))
-    if goal.kind == "number":
+    if isinstance(goal, Number):
         return DecisionTreeRegressor(random_state=0).fit(inputs(past), past.columns[goal.name]).predict(inputs(test))
     cells, classes = np.unique(past.columns[goal.name], return_inverse=True)
     return cells[DecisionTreeClassifier(random_state=0).fit(inputs(past), classes).predict(inputs(test))]

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from ..cases.folds import Cases
+from ..inference.consultation.sampling import Sampler
 from ..inference.engine import Engine
-from ..inference.logic import Compiler
-from ..inference.prospects import Sampler
-from ..inference.run import Run
-from ..knowledge.concepts import Array, Concept
+from ..inference.rules.compiler import Compiler
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.concepts import Array, Concept, Number, Word
 from ..knowledge.encodings import Encoding
 from ..knowledge.errors import ExpertError
 from ..knowledge.networks import Network
@@ -75,10 +75,10 @@ def _tests(concept: Concept, cells: Array, encoding: Encoding) -> Iterator[Test]
     known = concept.known(cells)
     if not known.all() and not concept.vocabulary.find("unknown"):
         yield Test(concept, "is unknown", None, ~known, np.zeros_like(known))
-    if concept.kind != "number":
+    if not isinstance(concept, Number):
         for value, has in enumerate(concept.bits(cells).T):
-            yield Test(concept, "is" if concept.kind == "word" else "has", value, has, ~known)
-            yield Test(concept, "is not" if concept.kind == "word" else "lacks", value, known & ~has, ~known)
+            yield Test(concept, "is" if isinstance(concept, Word) else "has", value, has, ~known)
+            yield Test(concept, "is not" if isinstance(concept, Word) else "lacks", value, known & ~has, ~known)
     elif len(levels := np.unique(cells[known])) > 1:
         steps = encoding.table[0, encoding.steps]
         above = np.searchsorted(
@@ -98,7 +98,7 @@ def _phrases(tests: Sequence[Test]) -> Iterator[str]:
     """The tests of one word concept are joined into one condition."""
     for concept in {test.concept.name: test.concept for test in tests}.values():
         own, name = [test for test in tests if test.concept is concept], _word(concept.name)
-        if concept.kind == "word" and own[0].verb != "is unknown":
+        if isinstance(concept, Word) and own[0].verb != "is unknown":
             left = [
                 _word(word)
                 for value, word in enumerate(concept.names)
@@ -120,7 +120,7 @@ def _phrases(tests: Sequence[Test]) -> Iterator[str]:
 
 
 def _drawn(engine: Engine, n: int, random: np.random.Generator) -> dict[str, Array]:
-    sampler, population = Sampler(engine), engine.training.population
+    sampler, population = Sampler(engine), engine.training.latent_classes
     kinds, names = (
         random.choice(len(sampler.shares), n, p=sampler.shares / sampler.shares.sum(dtype=float)),
         list(engine.model.asked),
@@ -147,7 +147,7 @@ def extract(
     network = networks[name or next(iter(networks))]
     real = cases.take(random.permutation(cases.n)[:DRAWN]) if cases and cases.n >= 40 else Cases({}, 0)
     drawn, n = _drawn(engine, DRAWN, random), real.n + DRAWN
-    run = Run(
+    run = WorkingMemory(
         engine,
         {key: np.r_[real.columns.get(key, model.concepts[key].blank(real.n)), cells] for key, cells in drawn.items()},
         n,
@@ -167,11 +167,11 @@ def extract(
     weights = np.where(rows < real.n, np.clip(DRAWN / 2 / max(real.n, 1), 1, 6), 1.0)
     problems = (
         [said[rows]]
-        if concept.kind == "word"
+        if isinstance(concept, Word)
         else [np.where(has, value, -1) for value, has in enumerate(concept.bits(said[rows]).T)]
     )
-    found = [Coverer(tests, classes, weights).cover(most, concept.kind == "word") for classes in problems]
-    verb = "is" if concept.kind == "word" else "has"
+    found = [Coverer(tests, classes, weights).cover(most, isinstance(concept, Word)) for classes in problems]
+    verb = "is" if isinstance(concept, Word) else "has"
     conditions = [
         (value, list(_phrases([tests[at] for at in places]))) for rules, _ in found for value, places in rules
     ]
@@ -182,7 +182,7 @@ def extract(
     ]
     document = _document(source, network, concept, texts, found[0][1])
     listed = Engine(build(document, Source("")), Training())
-    check = Run(
+    check = WorkingMemory(
         listed,
         {key: cells[: real.n or DRAWN] for key, cells in inputs.items() if key in listed.model.asked},
         real.n or DRAWN,

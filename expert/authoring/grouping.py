@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..cases.folds import Cases
-from ..knowledge.concepts import Concept
+from ..knowledge.concepts import Concept, Number
 from ..knowledge.errors import ExpertError
 from ..language.source import Document
 
@@ -34,7 +34,7 @@ def _likeness(inputs: Sequence[Concept], goal: Concept, cases: Cases) -> np.ndar
 
 def propose(inputs: Sequence[Concept], goal: Concept, cases: Cases, k: int) -> list[list[str]]:
     """k groups of like size."""
-    if not 2 <= k <= len(inputs) or goal.kind == "number":
+    if not 2 <= k <= len(inputs) or isinstance(goal, Number):
         raise ExpertError(f"a fusion joins from 2 to {len(inputs)} groups of these inputs, on a goal that has values")
     likeness = _likeness(inputs, goal, cases.take(np.arange(cases.n)[:: cases.n // 5000 + 1]))
     np.fill_diagonal(likeness, 0)

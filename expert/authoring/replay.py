@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..cases.folds import Cases
-from ..inference.consultation import Consultation
+from ..inference.consultation.dialogue import Consultation
+from ..inference.consultation.sampling import Sampler
 from ..inference.engine import Engine
-from ..inference.prospects import Sampler
 from ..knowledge.concepts import Array, Cell
 
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number
 
 Z = 1.96  # for intervals of 95%
 
 
 def marks(concept: Concept, said: Array, truth: Array) -> Array:
     """For each case with a truth: whether the verdict is right; for a number, how far off it is. Else NaN."""
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         both = concept.known(truth) & concept.known(said)
         return np.where(both, abs(np.where(both, said, 0) - truth), np.nan)
     return np.where(concept.known(truth), said == truth, np.nan).astype(float)
@@ -30,18 +30,18 @@ def summary(concept: Concept, marked: Array) -> dict[str, Any]:
         return {"cases": 0, "score": None, "interval": None}
     score = centre = float(known.mean())
     reach = Z * float(known.std()) / math.sqrt(n)
-    if concept.kind != "number":
+    if not isinstance(concept, Number):
         centre = (score + Z * Z / (2 * n)) / (1 + Z * Z / n)
         reach = Z * math.sqrt(score * (1 - score) / n + Z * Z / (4 * n * n)) / (1 + Z * Z / n)
     return {
         "cases": n,
         "score": score,
-        "interval": [max(centre - reach, 0), centre + reach if concept.kind == "number" else min(centre + reach, 1)],
+        "interval": [max(centre - reach, 0), centre + reach if isinstance(concept, Number) else min(centre + reach, 1)],
     }
 
 
 def measure(concept: Concept) -> str:
-    return "mean absolute error" if concept.kind == "number" else "accuracy"
+    return "mean absolute error" if isinstance(concept, Number) else "accuracy"
 
 
 def by_value(concept: Concept, said: Array, truth: Array) -> dict[str, dict[str, Any]]:

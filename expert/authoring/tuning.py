@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..cases.folds import Cases, Fold, activity, required_folds
-from ..inference.runner import Runner
-from ..knowledge.concepts import Array
+from ..inference.networks.network import CompiledNetwork
+from ..knowledge.concepts import Array, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import ONE_LAYER_METHODS, Network
@@ -148,7 +148,7 @@ def _tried(models: Sequence[Model], name: str, cases: Cases, fold: Fold, seed: i
         results = Classroom(lesson).run([(each.networks[name].learn, everything) for each in models], seed)  # type: ignore[misc]
     held, goal = whole.cases.take(test), whole.outputs[0]
     said = (
-        Runner(model, network, weights, both.tallies).many(held.columns, held.n)[goal.name].cells()
+        CompiledNetwork(model, network, weights, both.tallies).many(held.columns, held.n)[goal.name].cells()
         if weights
         else goal.blank(held.n)
         for weights, _ in results
@@ -187,7 +187,7 @@ def tune(
                 "iterations": round(float(np.mean(iterations))),
             }
         )
-    sign = 1 if goal.kind == "number" else -1
+    sign = 1 if isinstance(goal, Number) else -1
     order = sorted(
         range(len(rows)),
         key=lambda at: (np.inf if rows[at]["score"] is None else sign * rows[at]["score"], rows[at]["iterations"]),

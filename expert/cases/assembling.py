@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import NONE_OF_THEM, Array, Concept, Value
+from ..knowledge.concepts import NONE_OF_THEM, Array, Concept, Number, Several, Value, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, count, fold, is_blank, numeral, spell
 from . import folds
@@ -50,7 +50,7 @@ class Outputs:
 def _concept(table: Table, place: int, several: bool) -> Concept:
     cells = [cell for cell in table.columns[place].coded()[0] if not is_blank(cell)]
     if len(cells) > 20 and not several and np.isfinite(numbers(table, table.names[place], cells)).all():
-        return Concept(table.names[place], "number")
+        return Number(table.names[place])
     several |= any(isinstance(cell, list | tuple | np.ndarray) or ";" in spell(cell) for cell in cells)
     if several:
         parts = (
@@ -60,7 +60,7 @@ def _concept(table: Table, place: int, several: bool) -> Concept:
         )
         cells = [part for part in parts if fold(spell(part)) not in ("", NONE_OF_THEM)]
     words = {_key(cell): spell(cell).strip() for cell in reversed(cells)}
-    return Concept(table.names[place], "several" if several else "word", tuple(map(Value, sorted(words.values()))))
+    return (Several if several else Word)(table.names[place], tuple(map(Value, sorted(words.values()))))
 
 
 def _key(cell: Any) -> object:
@@ -215,7 +215,7 @@ def clean(
 
 def histogram(concept: Concept, columns: Sequence[Array]) -> dict[str, list[int]]:
     """By output: how many cases of each column have it. Numbers are counted in ranges."""
-    if concept.kind != "number":
+    if not isinstance(concept, Number):
         return dict(zip(concept.names, np.array([concept.bits(cells).sum(0) for cells in columns]).T.tolist()))
     known = [cells[concept.known(cells)] for cells in columns]
     edges = np.histogram_bin_edges(np.concatenate(known), 8)

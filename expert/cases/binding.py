@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.numerals import is_currency_sign
@@ -69,8 +69,8 @@ class BadCells:
 
 
 def _expected(concept: Concept, cell: str) -> str:
-    if concept.kind == "number":
-        return joined(concept.expected, concept.unit_help(cell))
+    if isinstance(concept, Number):
+        return joined(concept.expected, concept.hint(cell))
     if len(concept.vocabulary.find(cell)) > 1:
         return "it fits more than one value"
     return joined(concept.expected, suggestion(cell, concept.vocabulary.spellings))
@@ -123,13 +123,13 @@ def bind_questions(table: Table, model: Model, partial: bool, bad: BadCells) -> 
 def column_of(table: Table, place: int, concept: Concept, bad: BadCells, limits: Sequence[float] = ()) -> Array:
     """`limits` are the numbers with which rules compare the concept."""
     name, column = table.names[place], table.columns[place]
-    if concept.kind == "number" and (stored := column.numbers()) is not None:
+    if isinstance(concept, Number) and (stored := column.numbers()) is not None:
         if (wrong := ~concept.allows(stored) & ~np.isnan(stored)).any():
             bad.add(table, name, concept, wrong, stored.__getitem__)
         cells, empty = np.where(wrong, np.nan, stored), np.isnan(stored)
         return cells if concept.blank_means is None else np.where(empty, concept.blank_means, cells)
     distinct, which = column.coded()
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         cells, wrong = _numbers(table, name, concept, distinct, limits)
     else:
         read = [_word(concept, cell) for cell in distinct]
@@ -143,7 +143,7 @@ def column_of(table: Table, place: int, concept: Concept, bad: BadCells, limits:
 
 
 def _numbers(
-    table: Table, name: str, concept: Concept, distinct: Sequence[Any], limits: Sequence[float]
+    table: Table, name: str, concept: Number, distinct: Sequence[Any], limits: Sequence[float]
 ) -> tuple[Array, Array]:
     """The numbers in the concept's unit, and which cells are bad."""
     cells, units = quantities(table, name, distinct)

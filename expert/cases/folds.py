@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Columns, Concept
+from ..knowledge.concepts import Array, Columns, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import fold, is_blank, spell
 from .dates import times
@@ -49,7 +49,7 @@ def activity(concepts: Mapping[str, Concept], cases: Cases, goals: Sequence[str]
     """(cases, outputs): which outputs each case has. A number has one for each fifth of the cases."""
     parts = [np.zeros((cases.n, 0), bool)]
     for concept, cells in ((concepts[name], cases.columns[name]) for name in goals if name in cases.columns):
-        if concept.kind != "number":
+        if not isinstance(concept, Number):
             parts.append(concept.bits(cells))
         elif (known := concept.known(cells)).any():
             fifth = np.searchsorted(np.quantile(cells[known], [0.2, 0.4, 0.6, 0.8]), cells)

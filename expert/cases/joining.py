@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..knowledge.concepts import Concept
+from ..knowledge.concepts import Concept, Number
 from ..knowledge.model import Model
 from ..knowledge.words import BLANKS, numeral
 from .binding import places_of
@@ -24,7 +24,7 @@ def unknown_mark(concept: Concept) -> str | None:
 def with_plain_numbers(table: Table, model: Model) -> Table:
     """The table with its numbers in no need of a decimal mark being known."""
     for name, place in places_of(table, model, model.concepts).items():
-        if model.concepts[name].kind != "number" or table.columns[place].numbers() is not None:
+        if not isinstance(model.concepts[name], Number) or table.columns[place].numbers() is not None:
             continue
         cells, which = table.columns[place].coded()
         amounts, units = quantities(table, table.names[place], cells)

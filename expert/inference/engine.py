@@ -4,24 +4,24 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
-from ..knowledge.concepts import UNKNOWN, Cell, Concept
+from ..knowledge.concepts import UNKNOWN, Cell, Concept, Number, Several, Word
 from ..knowledge.expressions import chances_in
 from ..knowledge.model import Model
-from ..knowledge.weights import Training, Trust
-from .logic import Compiler
-from .rulebook import Rulebook
-from .runner import Runner
+from ..knowledge.weights import Credibility, Training
+from .networks.network import CompiledNetwork
+from .rules.compiler import Compiler
+from .rules.rulebook import Rulebook
 
 
 class _Reader(dict[Any, Cell]):
     """A concept's cell for each usual answer, with no call made."""
 
     def __init__(self, concept: Concept) -> None:
-        usual = concept.names if concept.kind == "word" else ()
+        usual = concept.names if isinstance(concept, Word) else ()
         super().__init__({None: concept.marks.unknown} | {name: index for index, name in enumerate(usual)})
         self.concept, self.unknown = concept, concept.marks.unknown
-        self.low, self.high = concept.bounds
-        self.types = () if concept.kind != "number" else (int,) if concept.whole else (float, int)
+        self.low, self.high = concept.range or (-1e300, 1e300)
+        self.types = () if not isinstance(concept, Number) else (int,) if concept.whole else (float, int)
 
     def __missing__(self, answer: Any) -> Cell:
         if type(answer) in self.types and self.low <= answer <= self.high:
@@ -34,7 +34,7 @@ class Engine:
         self.model, self.training = model, training
         concepts = model.concepts
         self.runners = {
-            name: Runner(model, model.networks[name], weights, training.tallies)
+            name: CompiledNetwork(model, model.networks[name], weights, training.tallies)
             for name, weights in training.weights.items()
         }
         self.rulebooks = {name: Rulebook(concepts[name], rules, concepts) for name, rules in model.rules_for.items()}
@@ -64,10 +64,10 @@ class Engine:
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.model, self.training)
 
-    def trust(self, name: str) -> Trust:
+    def trust(self, name: str) -> Credibility:
         fusion = self.model.fusions.get(name)
         given = {network: share for network, share in fusion.credibility.items() if share is not None} if fusion else {}
-        return self.training.trusts.get(name) or Trust(given)
+        return self.training.credibilities.get(name) or Credibility(given)
 
     def read(self, answers: Mapping[str, object]) -> dict[str, Cell]:
         """A cell for every concept: the answer's, else unknown."""
@@ -81,9 +81,9 @@ class Engine:
 
     @cached_property
     def shortcuts(self) -> list[Callable[[dict[str, Cell]], bool]]:
-        """The steps that find one case's values in Python's own numbers, which is ten times as fast as a `Run`.
+        """The steps that find one case's values in Python's own numbers, which is ten times as fast.
 
-        Each returns False where the case needs a `Run` after all.
+        Each returns False where the case needs a `WorkingMemory` after all.
         """
         if self.chanced or self.model.fusions or any(book.strong for book in self.rulebooks.values()):
             return [lambda cells: False]
@@ -106,7 +106,7 @@ class Engine:
                 cells[name] = formula(cells, live)
             elif book:
                 _, cell, vetoed, fallback = book.ruling(book.standing(cells, live))
-                if learned and (vetoed or (cell != UNKNOWN and concept.kind == "several")):
+                if learned and (vetoed or (cell != UNKNOWN and isinstance(concept, Several))):
                     return False
                 if cell != UNKNOWN:
                     cells[name] = book.amounts[cell](cells, live) if book.amounts else cell

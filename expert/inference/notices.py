@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Word
 from ..knowledge.model import Model, Step
 from ..knowledge.weights import Tally, Training
 from ..knowledge.words import listed, numeral
 from .distinct import for_each, packed, places
-from .run import Run
-from .weighing import Weighing
+from .evidence.fusion import FusedEvidence
+from .working_memory import WorkingMemory
 
 Notice = tuple[Array, str]  # the cases that get it, and its text
 
@@ -23,8 +23,8 @@ class Lookout:
     def __init__(self, model: Model, training: Training, goal: str) -> None:
         upstream = model.upstream([Step(goal)])
         learned = model.upstream(step for step in upstream if step.is_network and model.networks[step.name].learn)
-        self.concepts, self.checks = model.concepts, list[Callable[[Run], Iterator[Notice]]]()
-        self.strangers = [each for each in training.strangers if {Step(each.concept), Step(each.other)} <= learned]
+        self.concepts, self.checks = model.concepts, list[Callable[[WorkingMemory], Iterator[Notice]]]()
+        self.strangers = [each for each in training.unseen_pairs if {Step(each.concept), Step(each.other)} <= learned]
         self.paired = list(dict.fromkeys(name for each in self.strangers for name in (each.concept, each.other)))
         pairs = [(self.paired.index(a), b, self.paired.index(c), d) for a, b, c, d in map(astuple, self.strangers)]
         self.pairs = np.array(pairs, np.int16).T
@@ -32,17 +32,17 @@ class Lookout:
             tally = training.tallies.get(name) if Step(name) in learned and name not in model.networks_for else None
             wanted = {_ignored: concept.ask_if, _withheld: concept.required, _conflicts: name in model.concluded}
             self.checks += [partial(check, concept) for check, applies in wanted.items() if applies]
-            if tally and (tally.span or (concept.kind == "word" and not tally.counts.all())):
+            if tally and (tally.span or (isinstance(concept, Word) and not tally.counts.all())):
                 self.checks.append(partial(_unfamiliar, concept, tally))
 
-    def notices(self, run: Run) -> Array:
+    def notices(self, run: WorkingMemory) -> Array:
         found = [
             (cases, text) for check in (self._strangers, *self.checks) for cases, text in check(run) if cases.any()
         ]
         flags = packed([cases for cases, _ in found], run.n)
         return for_each(lambda bits: tuple(found[place][1] for place in places(bits)), flags)
 
-    def _strangers(self, run: Run) -> Iterator[Notice]:
+    def _strangers(self, run: WorkingMemory) -> Iterator[Notice]:
         if not self.strangers:
             return
         cells, (these, values, those, others) = np.array([run.cells[name] for name in self.paired]), self.pairs
@@ -56,17 +56,17 @@ class Lookout:
             told |= met[place]
 
 
-def _ignored(concept: Concept, run: Run) -> Iterator[Notice]:
+def _ignored(concept: Concept, run: WorkingMemory) -> Iterator[Notice]:
     if concept.name in run.given:
         left_over = concept.known(run.given[concept.name]) & (run.cells[concept.name] == concept.marks.inapplicable)
         yield left_over, f"`{concept.name}` does not apply to this case, so its answer was ignored"
 
 
-def _withheld(concept: Concept, run: Run) -> Iterator[Notice]:
+def _withheld(concept: Concept, run: WorkingMemory) -> Iterator[Notice]:
     yield concept.unknown(run.cells[concept.name]), f"`{concept.name}` is required: no network concludes without it"
 
 
-def _unfamiliar(concept: Concept, tally: Tally, run: Run) -> Iterator[Notice]:
+def _unfamiliar(concept: Concept, tally: Tally, run: WorkingMemory) -> Iterator[Notice]:
     cells = run.cells[concept.name]
     if tally.span:
         low, high = tally.span
@@ -76,9 +76,9 @@ def _unfamiliar(concept: Concept, tally: Tally, run: Run) -> Iterator[Notice]:
         yield cells == value, f"no past case had `{concept.name}` = {concept.names[value]}"
 
 
-def _conflicts(concept: Concept, run: Run) -> Iterator[Notice]:
+def _conflicts(concept: Concept, run: WorkingMemory) -> Iterator[Notice]:
     weighing = run.leanings.get(concept.name)
-    if not isinstance(weighing, Weighing):
+    if not isinstance(weighing, FusedEvidence):
         return
     high = (weighing.conflict > weighing.trust.usual_conflict) & ~(run.ruled(concept.name) & ~weighing.silent)
     if not high.any():

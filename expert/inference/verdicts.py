@@ -10,13 +10,13 @@ import numpy as np
 from ..knowledge.concepts import Answer, Array, Cell, Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
-from . import doubt
+from . import propagation as doubt
+from .dependencies import Dependencies
 from .distinct import for_each, objects, places
 from .engine import Engine
-from .loose_ends import LooseEnds
+from .evidence.fusion import FusedEvidence
 from .notices import Lookout
-from .run import Run
-from .weighing import Weighing
+from .working_memory import WorkingMemory
 
 FIELDS = ("value", "confidence", "probabilities", "outputs", "source", "pending", "missing", "notices", "advice")
 EVIDENCE = ("belief", "plausibility", "conflict")
@@ -37,7 +37,7 @@ class Verdicts:
         self._decisions, self._run, self._concept = decisions, decisions.run, concept
         self.concept, self.values = concept.name, concept.names
         self._leaning = self._run.leanings.get(concept.name)
-        self._weighing = self._leaning if isinstance(self._leaning, Weighing) else None
+        self._weighing = self._leaning if isinstance(self._leaning, FusedEvidence) else None
         self.cells = self._run.cells[concept.name]
 
     def __len__(self) -> int:
@@ -264,7 +264,7 @@ class _ByGoal(Mapping[str, V], Generic[V]):
 class Decisions(_ByGoal[Verdicts]):
     """The verdicts on a table of cases, by goal."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: WorkingMemory) -> None:
         self.run, self.model = run, run.model
         self._verdicts: dict[str, Verdicts] = {}
 
@@ -274,8 +274,8 @@ class Decisions(_ByGoal[Verdicts]):
         return self._verdicts[name]
 
     @cached_property
-    def loose_ends(self) -> LooseEnds:
-        return LooseEnds(self.run)
+    def loose_ends(self) -> Dependencies:
+        return Dependencies(self.run)
 
 
 class Decision(_ByGoal[Verdict]):
@@ -296,7 +296,7 @@ class Decision(_ByGoal[Verdict]):
     def decisions(self) -> Decisions:
         """The same case, as a table of one row."""
         if self._decisions is None:
-            self._decisions = Decisions(Run.of_one(self._engine, self._given))
+            self._decisions = Decisions(WorkingMemory.of_one(self._engine, self._given))
         return self._decisions
 
     def __getitem__(self, name: str) -> Verdict:

@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from .activations import ACTIVATIONS
-from .concepts import Array, Concept
+from .concepts import Array, Concept, Number, Word
+from .concepts.partial import AGREEMENT
 from .errors import ExpertError
 from .words import numeral
 
 FAR = 1e30  # a slope that makes a ramp a step, and a bound that is no bound
-AGREEMENT = 1e-12  # numbers that agree to 12 digits are equal
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +67,15 @@ def step_above(concept: Concept, limit: float, inclusive: bool = False) -> Ramp:
 
 
 def one_node_a_value(concept: Concept) -> Encoding:
-    table = np.eye(len(concept.values)) if concept.kind == "word" else np.empty((0, 0))
+    table = np.eye(len(concept.values)) if isinstance(concept, Word) else np.empty((0, 0))
     return Encoding(concept.name, tuple(f"{concept.name}={name}" for name in concept.names), table)
 
 
 def declared(concept: Concept, span: tuple[float, float] | None) -> Encoding:
     """The encoding that the author's declaration implies. `span` is what the cases cover."""
-    if concept.kind == "word" and concept.scale:
+    if isinstance(concept, Word) and concept.scale:
         return Encoding(concept.name, (concept.name,), concept.codes[:, None])
-    if concept.kind != "number":
+    if not isinstance(concept, Number):
         return one_node_a_value(concept)
     origin, slope = 0.0, 1.0
     if concept.better:
@@ -87,7 +87,7 @@ def declared(concept: Concept, span: tuple[float, float] | None) -> Encoding:
 
 
 def output_nodes(concept: Concept) -> tuple[str, ...]:
-    return (concept.name,) if concept.kind == "number" or concept.single else one_node_a_value(concept).nodes
+    return (concept.name,) if isinstance(concept, Number) or concept.single else one_node_a_value(concept).nodes
 
 
 def declared_heads(concepts: list[Concept], activation: str) -> tuple[Head, ...]:
@@ -95,10 +95,10 @@ def declared_heads(concepts: list[Concept], activation: str) -> tuple[Head, ...]
     for concept in concepts:
         start = heads[-1].stop if heads else 0
         stop = start + len(output_nodes(concept))
-        if concept.kind == "number" or concept.single:
+        if isinstance(concept, Number) or concept.single:
             heads.append(Head(concept.name, start, stop, activation, "nearest" if concept.single else "amount"))
         else:
-            heads.append(Head(concept.name, start, stop, activation, "best" if concept.kind == "word" else "each"))
+            heads.append(Head(concept.name, start, stop, activation, "best" if isinstance(concept, Word) else "each"))
     return tuple(heads)
 
 
@@ -111,5 +111,5 @@ def targets(head: Head, concept: Concept, cells: Array) -> Array:
     """(cases, nodes): what the output nodes should give. A case with no value gets any finite number."""
     if head.reading in ("best", "each"):
         return np.where(concept.bits(cells), 1.0, ACTIVATIONS[head.activation].off)
-    amounts = cells if concept.kind == "number" else concept.codes[np.maximum(cells, 0)]
+    amounts = cells if isinstance(concept, Number) else concept.codes[np.maximum(cells, 0)]
     return np.where(concept.known(cells), (amounts - head.origin) / head.unit, 0)[:, None]

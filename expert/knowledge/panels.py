@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from . import evidence
-from .concepts import Concept
+from .concepts import Concept, Word
 from .errors import ExpertError
 from .expressions import Amount, Constant, Formula, Operation
 
@@ -44,7 +44,7 @@ class Panel:
 
 
 def _extremes(concept: Concept) -> tuple[float, float]:
-    if concept.kind == "word" and concept.ordered and concept.codes.min() < concept.codes.max():
+    if isinstance(concept, Word) and concept.ordered and concept.codes.min() < concept.codes.max():
         low, high = float(concept.codes.min()), float(concept.codes.max())
     elif concept.range:
         low, high = concept.range

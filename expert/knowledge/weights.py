@@ -68,26 +68,26 @@ class Weights:
 
 
 @dataclass(frozen=True, eq=False)
-class Trust:
+class Credibility:
     """What the held-out cases said of a fusion."""
 
-    credibility: Mapping[str, float]  # by network
+    by_network: Mapping[str, float]
     calibration: Calibration | None = None
     by_conflict: Calibration | None = None  # a further factor, by the conflict in place of the share known
     usual_conflict: float = 0.5  # more than this gets a notice
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
-    """Kinds of case, within each of which the answers are independent. It says which answers go together."""
+class LatentClasses:
+    """Classes of case, within each of which the answers are independent. They say which answers go together."""
 
-    shares: Array  # (kinds,)
+    shares: Array  # (classes,)
     cells: Mapping[str, Array]  # by concept: its usual answers, from low to high, and last the blank
-    chances: Mapping[str, Array]  # by concept: (kinds, cells)
+    chances: Mapping[str, Array]  # by concept: (classes, cells)
     edges: Mapping[str, Array]  # by number concept: the limits between the ranges that its cells stand for
-    goal: str = ""  # where each kind holds one value of a concluded concept, that concept
-    values: Array | None = None  # (kinds,): and each kind's value
-    caution: float = 1.0  # the factor on a sampled chance of change that made it hold on held-out cases
+    goal: str = ""  # where each class holds one value of a concluded concept, that concept
+    values: Array | None = None  # (classes,): and each class's value
+    risk_factor: float = 1.0  # the factor on a sampled chance of change that made it hold on held-out cases
 
     def places(self, name: str, cells: Array) -> Array:
         """Which of a concept's usual answers each cell is, or stands nearest. Any other counts as blank."""
@@ -105,10 +105,11 @@ class Tally:
     cells: Array  # the answers; for a number, the middles of ranges that hold like shares of the cases
     counts: Array
     span: tuple[float, float] | None = None  # the least and the greatest number
+    whole: bool = False  # whether every number in the cases was whole
 
 
 @dataclass(frozen=True)
-class Stranger:
+class UnseenPair:
     """Two common answers that no case gave together."""
 
     concept: str
@@ -118,7 +119,7 @@ class Stranger:
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class TrainingReport:
     """How one network was trained."""
 
     method: str
@@ -152,11 +153,11 @@ class Training:
     """All that a knowledge base holds beyond its source. No case can be read back from it."""
 
     weights: Mapping[str, Weights] = field(default_factory=dict)
-    accounts: Mapping[str, Account] = field(default_factory=dict)
+    reports: Mapping[str, TrainingReport] = field(default_factory=dict)
     tallies: Mapping[str, Tally] = field(default_factory=dict)
-    trusts: Mapping[str, Trust] = field(default_factory=dict)  # by the concept that a fusion concludes
-    population: Population | None = None
-    strangers: tuple[Stranger, ...] = ()
+    credibilities: Mapping[str, Credibility] = field(default_factory=dict)  # by the concept that a fusion concludes
+    latent_classes: LatentClasses | None = None
+    unseen_pairs: tuple[UnseenPair, ...] = ()
     cases: int = 0
     cases_hash: str = ""
     seed: int = 0

@@ -4,7 +4,7 @@ from dataclasses import replace
 from graphlib import CycleError
 from typing import TYPE_CHECKING
 
-from ..knowledge.concepts import Answer, Concept
+from ..knowledge.concepts import Answer, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.expressions import chances_in
 from ..knowledge.model import Model, Scenario
@@ -47,7 +47,9 @@ def build(document: Document, source: Source) -> Model:
     for name, keys in document["concepts"].items():
         with source.at("concepts", name, KEY):
             concepts[name] = build_concept(name, keys, document.get("scales", {}), source)
-    if len(concepts) < len(document["concepts"]) or any(c.kind != "number" and not c.values for c in concepts.values()):
+    if len(concepts) < len(document["concepts"]) or any(
+        not isinstance(c, Number) and not c.values for c in concepts.values()
+    ):
         source.stop_on_faults()  # whatever uses a broken concept would be blamed for it
     names = Model(concepts)
     before = len(source.faults)
@@ -142,7 +144,7 @@ def _fusions(entries: Document, model: Model, source: Source) -> dict[str, Fusio
         sources = keys["sources"] if isinstance(keys["sources"], dict) else dict.fromkeys(keys["sources"], "")
         with source.at("fusions", name, "concludes"):
             concept = model.concept(keys["concludes"])
-            if concept.kind == "number" or concept.single or concept.name in fusions:
+            if isinstance(concept, Number) or concept.single or concept.name in fusions:
                 raise ExpertError(
                     f"a fusion needs a concept of its own, with an output node a value; `{concept.name}` is not"
                 )

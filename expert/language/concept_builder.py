@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..knowledge.concepts import Band, Concept, Value
+from ..knowledge.concepts import TYPES, Band, Concept, Number, Value, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, listed, suggestion
 from .source import KEY, NULLS, Document, Source, Where
@@ -43,9 +43,8 @@ def build_concept(name: str, keys: Document, scales: Document, source: Source) -
         raise ExpertError(
             "`bands` and `of` go together, with no `scale`\n  help: `of: age`, `bands: {young: 18, old: }`"
         )
-    concept = Concept(
+    concept = TYPES[kind](
         name,
-        kind,
         _values(keys, scales, source, where),
         also=tuple(keys.get("also", ())),
         scale=keys.get("scale", ""),
@@ -114,15 +113,15 @@ def _bands(limits: dict[str, str], source: Source, where: Where) -> tuple[Band, 
 
 
 def _check(concept: Concept, keys: Document, source: Source, where: Where) -> None:
-    ordered = concept.kind == "number" or concept.ordered
+    ordered = isinstance(concept, Number) or concept.ordered
     faults = {
         "range": concept.range and concept.range[0] >= concept.range[1] and "a range runs from low to high",
         "output": not ordered and "`output: single` needs a scale, or `ordered: true`",
         "change": concept.change in ("up", "down") and not ordered and f"`{concept.name}` has no order to move in",
         "better": not ordered and f"`{concept.name}` has no order to be better in",
         "at_least": concept.at_least > len(concept.values) and f"`{concept.name}` has not that many values",
-        "several": concept.kind == "number" and keys.get("several") and "`several` needs `values`",
-        "mistakes": concept.kind != "word" and "`mistakes` is for a concept of one value",
+        "several": isinstance(concept, Number) and keys.get("several") and "`several` needs `values`",
+        "mistakes": not isinstance(concept, Word) and "`mistakes` is for a concept of one value",
     }
     for key, fault in faults.items():
         if key in keys and fault:
@@ -131,7 +130,7 @@ def _check(concept: Concept, keys: Document, source: Source, where: Where) -> No
 
 def _mistakes(concept: Concept, costs: Document, source: Source, where: Where) -> dict[tuple[int, int], float]:
     mistakes = {}
-    for said, truths in costs.items() if concept.kind == "word" else ():
+    for said, truths in costs.items() if isinstance(concept, Word) else ():
         with source.at(*where, said, KEY):
             row = concept.index(said)
             for true, cost in truths.items():

@@ -11,11 +11,11 @@ import numpy as np
 
 from ..knowledge import expressions
 from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number, Several
 from ..knowledge.encodings import output_nodes
 from ..knowledge.model import Model
 from ..knowledge.networks import Network
-from ..knowledge.weights import Calibration, Population, Training, Weights
+from ..knowledge.weights import Calibration, LatentClasses, Training, Weights
 
 _hints: Any = cache(get_type_hints)
 
@@ -37,7 +37,9 @@ def _is(part: Any, kind: Any) -> bool:
             _is(key, inner[0]) and _is(each, inner[1]) for key, each in part.items()
         )
     if dataclasses.is_dataclass(part):
-        return type(part) is kind and all(_is(getattr(part, name), each) for name, each in _hints(kind).items())
+        return type(part) is kind and all(
+            _is(getattr(part, each.name), _hints(kind)[each.name]) for each in dataclasses.fields(part)
+        )
     return type(part) in (int, float) and math.isfinite(part) if kind is float else type(part) is kind
 
 
@@ -63,7 +65,7 @@ def check(training: Training, model: Model) -> None:
     for name, network in model.networks.items():
         _need(training.weights[name].finite, f"the weights of `{name}` are not finite")
         _check_weights(training.weights[name], network, model.concepts)
-    _need(all(each.curve for each in training.accounts.values()), "a learning curve is missing")
+    _need(all(each.curve for each in training.reports.values()), "a learning curve is missing")
     for name, tally in training.tallies.items():
         _check_cells(tally.cells, model.concepts[name])
         _need(
@@ -72,17 +74,17 @@ def check(training: Training, model: Model) -> None:
             and not (tally.span and model.concepts[name].values),
             "bad counts",
         )
-    for trust in training.trusts.values():
-        _need(all(0 <= share <= 1 for share in trust.credibility.values()), "a credibility is out of range")
+    for trust in training.credibilities.values():
+        _need(all(0 <= share <= 1 for share in trust.by_network.values()), "a credibility is out of range")
         _need(all(map(_sound, filter(None, (trust.calibration, trust.by_conflict)))), "bad calibration")
-    for pair in training.strangers:
+    for pair in training.unseen_pairs:
         _need(
             0 <= pair.value < len(model.asked[pair.concept].values)
             and 0 <= pair.other_value < len(model.asked[pair.other].values),
             "no such value",
         )
-    if training.population:
-        _check_population(training.population, model)
+    if training.latent_classes:
+        _check_population(training.latent_classes, model)
 
 
 def _sound(calibration: Calibration) -> bool:
@@ -95,11 +97,12 @@ def _sound(calibration: Calibration) -> bool:
 
 
 def _check_cells(cells: Array, concept: Concept) -> None:
-    most = 1 << len(concept.values) if concept.kind == "several" else len(concept.values)
+    most = 1 << len(concept.values) if isinstance(concept, Several) else len(concept.values)
     _need(
-        cells.ndim == 1 and (cells.dtype.kind == "f") == (concept.kind == "number"), f"bad cells for `{concept.name}`"
+        cells.ndim == 1 and (cells.dtype.kind == "f") == (isinstance(concept, Number)),
+        f"bad cells for `{concept.name}`",
     )
-    _need(concept.kind == "number" or ((cells >= -1) & (cells < most)).all(), f"`{concept.name}` has no such value")
+    _need(isinstance(concept, Number) or ((cells >= -1) & (cells < most)).all(), f"`{concept.name}` has no such value")
 
 
 def _check_weights(weights: Weights, network: Network, concepts: Mapping[str, Concept]) -> None:
@@ -113,7 +116,7 @@ def _check_weights(weights: Weights, network: Network, concepts: Mapping[str, Co
             size and encoding.table.shape == shape and (encoding.blank is None or encoding.blank.shape == (size,)),
             misfit,
         )
-        _need(concept.kind != "several" or size - len(concept.values) in (0, 1), misfit)
+        _need(not isinstance(concept, Several) or size - len(concept.values) in (0, 1), misfit)
     sizes, start = [len(weights.input_nodes)], 0
     for layer in weights.layers:
         _need(
@@ -140,10 +143,12 @@ def _check_weights(weights: Weights, network: Network, concepts: Mapping[str, Co
     _need(start == sizes[-1] and all(map(_sound, weights.calibrations.values())), misfit)
 
 
-def _check_population(population: Population, model: Model) -> None:
+def _check_population(population: LatentClasses, model: Model) -> None:
     misfit, (kinds,) = "the counts of the cases do not fit", population.shares.shape
     _need(kinds and (population.shares > 0).all() and np.isclose(population.shares.sum(), 1, atol=0.01), misfit)
-    _need(population.edges.keys() == {name for name in population.cells if model.asked[name].kind == "number"}, misfit)
+    _need(
+        population.edges.keys() == {name for name in population.cells if isinstance(model.asked[name], Number)}, misfit
+    )
     for name, cells in population.cells.items():
         _check_cells(cells, model.asked[name])
         chances = population.chances[name]

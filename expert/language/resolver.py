@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..knowledge import limits
-from ..knowledge.concepts import Concept
+from ..knowledge.concepts import Concept, Number, Several
 from ..knowledge.errors import ExpertError
 from ..knowledge.expressions import (
     MIRRORED,
@@ -166,18 +166,18 @@ class Resolver:
         ):
             return IsUnknown(concept.name, (fold(word) == "unknown") != negated)
         self.check_verb(subject, concept, verb[0])
-        if concept.kind == "several":
+        if isinstance(concept, Several):
             return Has(concept.name, self.index(concept, objects[0]), verb[0] == "has")
-        if concept.kind == "number":
+        if isinstance(concept, Number):
             tests = (Compare(Amount(concept.name), "!=" if negated else "=", self.formula(each)) for each in objects)
             return all_of(*tests) if negated else any_of(*tests)
         chosen = frozenset(self.index(concept, each) for each in objects)
         return Is(concept.name, frozenset(range(len(concept.values))) - chosen if negated else chosen)
 
     def check_verb(self, subject: Node, concept: Concept, verb: str) -> None:
-        if concept.kind == "several" and verb not in ("has", "lacks"):
+        if isinstance(concept, Several) and verb not in ("has", "lacks"):
             raise self.fault(subject, f"`{concept.name}` holds several values", "write `has` or `lacks`")
-        if concept.kind != "several" and verb in ("has", "lacks"):
+        if not isinstance(concept, Several) and verb in ("has", "lacks"):
             raise self.fault(subject, f"`{concept.name}` holds one value", "write `is` or `is not`")
 
     def comparison(self, left: Node, sign: str, right: Node) -> Condition:
@@ -236,7 +236,7 @@ class Resolver:
             return Constant(math.pi)
         if node.data == "name" or self.names_concept(node):
             concept = self.concept(node)
-            if concept.kind != "number" and not concept.scale:
+            if not isinstance(concept, Number) and not concept.scale:
                 raise self.fault(node, f"`{concept.name}` is not a number", "test it with `is`, or put it on a scale")
             return Amount(concept.name)
         match node.data:
@@ -292,7 +292,7 @@ class Resolver:
             raise self.fault(
                 rest[2], "a strength is more than 0 and at most 1", "use `is not` or `lacks` to speak against"
             )
-        if concept.kind != "number":
+        if not isinstance(concept, Number):
             return Conclusion(concept.name, self.index(concept, value), veto=veto, strength=strength)
         if veto or strength:
             raise self.fault(node, f"`{concept.name}` is a number, so it takes no veto or strength")

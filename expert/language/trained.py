@@ -14,14 +14,39 @@ import numpy as np
 from ..knowledge import limits
 from ..knowledge.encodings import Encoding, Head
 from ..knowledge.errors import ExpertError
-from ..knowledge.weights import Account, Calibration, Layer, Population, Stranger, Tally, Training, Trust, Weights
+from ..knowledge.weights import (
+    Calibration,
+    Credibility,
+    LatentClasses,
+    Layer,
+    Tally,
+    Training,
+    TrainingReport,
+    UnseenPair,
+    Weights,
+)
 from .source import Document, Source
 
 FORMAT = 1
-_RECORDS = {
-    kind.__name__: kind
-    for kind in (Account, Calibration, Encoding, Head, Layer, Population, Stranger, Tally, Training, Trust, Weights)
+# A record's name in the file. It is fixed, since the fingerprint is taken over it.
+_STORED_AS: dict[type, str] = {
+    **{kind: kind.__name__ for kind in (Calibration, Encoding, Head, Layer, Tally, Training, Weights)},
+    TrainingReport: "Account",
+    LatentClasses: "Population",
+    UnseenPair: "Stranger",
+    Credibility: "Trust",
 }
+_FIELDS_STORED_AS = {
+    "reports": "accounts",
+    "credibilities": "trusts",
+    "latent_classes": "population",
+    "unseen_pairs": "strangers",
+    "risk_factor": "caution",
+    "by_network": "credibility",
+}
+_ADDED_FIELDS = ("whole",)  # left out where they have their defaults, so that an older file keeps its fingerprint
+_RECORDS = {name: kind for kind, name in _STORED_AS.items()}
+_FIELDS = {stored: name for name, stored in _FIELDS_STORED_AS.items()}
 _TYPES = ("<f4", "<f8", "<i2", "<i4", "<i8")
 
 
@@ -37,8 +62,12 @@ def _members(contents: Contents) -> dict[str, bytes]:
     def plain(part: Any) -> Any:
         if dataclasses.is_dataclass(part):
             return {
-                "is": type(part).__name__,
-                **{field.name: plain(getattr(part, field.name)) for field in dataclasses.fields(part)},
+                "is": _STORED_AS[type(part)],
+                **{
+                    _FIELDS_STORED_AS.get(field.name, field.name): plain(getattr(part, field.name))
+                    for field in dataclasses.fields(part)
+                    if field.name not in _ADDED_FIELDS or getattr(part, field.name) != field.default
+                },
             }
         if isinstance(part, np.ndarray) and part.dtype == object:
             return {"is": "integers", "items": part.tolist()}
@@ -146,4 +175,4 @@ class _Unpacker:
                     raise ValueError("the arrays overlap")
                 return array.astype(array.dtype.newbyteorder("="))
             case kind:
-                return _RECORDS[kind](**{key: self.built(each) for key, each in part.items()})
+                return _RECORDS[kind](**{_FIELDS.get(key, str(key)): self.built(each) for key, each in part.items()})

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..cases.folds import Cases
+from ..inference.consultation.sampling import Sampler, changes
 from ..inference.engine import Engine
-from ..inference.prospects import Sampler, changes
-from ..inference.run import Run
+from ..inference.working_memory import WorkingMemory
 
 STATES = 400
 DRAWS = 12
@@ -23,7 +23,7 @@ def caution(engine: Engine, cases: Cases, random: np.random.Generator) -> float:
         name: np.where(keep, cells, model.concepts[name].marks.unknown)
         for (name, cells), keep in zip(whole.items(), told)
     }
-    early = Run(engine, part, len(rows), strict=False)
+    early = WorkingMemory(engine, part, len(rows), strict=False)
     shares = sampler.kinds(early, dict(zip(whole, told)))
     kinds = (shares.cumsum(1)[:, None, :-1] < random.random((len(rows), DRAWS, 1))).sum(2).ravel()
     drawn = sampler.cells(
@@ -33,8 +33,11 @@ def caution(engine: Engine, cases: Cases, random: np.random.Generator) -> float:
         name: np.where(np.repeat(keep, DRAWS), np.repeat(part[name], DRAWS), drawn[name])
         for name, keep in zip(whole, told)
     }
-    later = changes(early, Run(engine, supposed, len(kinds), strict=False), model.goals, DRAWS).reshape(-1, DRAWS) > 0
-    real = changes(early, Run(engine, whole, len(rows), strict=False), model.goals, 1) > 0
+    later = (
+        changes(early, WorkingMemory(engine, supposed, len(kinds), strict=False), model.goals, DRAWS).reshape(-1, DRAWS)
+        > 0
+    )
+    real = changes(early, WorkingMemory(engine, whole, len(rows), strict=False), model.goals, 1) > 0
     # Half of the draws choose the states and the other half foretell, or luck in the draws would pass for bias.
     near = later[:, : DRAWS // 2].mean(1) < NEAR_THE_STOP
     return float(np.clip((real[near].sum() + TRUSTED) / (later[near, DRAWS // 2 :].mean(1).sum() + TRUSTED), 0.7, 5))

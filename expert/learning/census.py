@@ -7,8 +7,8 @@ import numpy as np
 
 from ..cases.folds import Cases
 from ..knowledge.activations import softmax
-from ..knowledge.concepts import Array, Concept
-from ..knowledge.weights import Population, Stranger, Tally
+from ..knowledge.concepts import Array, Concept, Number, Several, Word
+from ..knowledge.weights import LatentClasses, Tally, UnseenPair
 
 RANGES = 16
 MOST_SETS = 64  # of several values
@@ -20,10 +20,10 @@ SAMPLE = 6000
 def tally(concept: Concept, cells: Array, limits: Iterable[float] = ()) -> tuple[Tally, Array]:
     """Also gives the edges between a number's ranges, among which are `limits`."""
     known = cells[concept.known(cells)]
-    if concept.kind == "word":
+    if isinstance(concept, Word):
         return Tally(np.arange(len(concept.values)), np.bincount(known, minlength=len(concept.values))), np.empty(0)
     distinct, counts = np.unique(known, return_counts=True)
-    if concept.kind == "several" or not len(known):
+    if isinstance(concept, Several) or not len(known):
         usual = np.sort(np.argsort(-counts, kind="stable")[:MOST_SETS])
         return Tally(distinct[usual], counts[usual]), np.empty(0)
     ordered, span = np.sort(known), (float(distinct[0]), float(distinct[-1]))
@@ -35,9 +35,9 @@ def tally(concept: Concept, cells: Array, limits: Iterable[float] = ()) -> tuple
     return Tally(ordered[ends - 1 - counts // 2], counts, span), (ordered[ends[:-1] - 1] + ordered[ends[:-1]]) / 2
 
 
-def strangers(concepts: Iterable[Concept], cases: Cases) -> tuple[Stranger, ...]:
+def strangers(concepts: Iterable[Concept], cases: Cases) -> tuple[UnseenPair, ...]:
     """Pairs of answers that no case has, though many would by chance."""
-    words = [each for each in concepts if each.kind == "word" and len(each.values) <= 30 and not each.ask_if][:200]
+    words = [each for each in concepts if isinstance(each, Word) and len(each.values) <= 30 and not each.ask_if][:200]
     if len(words) < 2:
         return ()
     owners = [(each.name, value) for each in words for value in range(len(each.values))]
@@ -49,7 +49,7 @@ def strangers(concepts: Iterable[Concept], cases: Cases) -> tuple[Stranger, ...]
         together += bits.T @ bits
     expected = np.triu(np.outer(together.diagonal(), together.diagonal()) / cases.n * (together == 0))
     pairs = [(-expected[a, b], a, b) for a, b in np.argwhere(expected >= 15) if owners[a][0] != owners[b][0]]
-    return tuple(Stranger(*owners[a], *owners[b]) for _, a, b in sorted(pairs)[:100])
+    return tuple(UnseenPair(*owners[a], *owners[b]) for _, a, b in sorted(pairs)[:100])
 
 
 class Census:
@@ -69,8 +69,8 @@ class Census:
             name: np.append(each.cells, concepts[name].marks.unknown).astype(concepts[name].dtype)
             for name, (each, _) in counted.items()
         }
-        edges = {name: edges for name, (_, edges) in counted.items() if concepts[name].kind == "number"}
-        self.blank = Population(np.ones(1), cells, {}, edges, goal.name if goal else "")
+        edges = {name: edges for name, (_, edges) in counted.items() if isinstance(concepts[name], Number)}
+        self.blank = LatentClasses(np.ones(1), cells, {}, edges, goal.name if goal else "")
         self.rows = random.permutation(cases.n)[:SAMPLE]
         self.ends = np.cumsum([0, *map(len, cells.values())])
         self.answers = np.zeros((len(self.rows), self.ends[-1]), np.float32)
@@ -99,7 +99,7 @@ class Census:
             members = softmax(answers @ np.log(chances).T + np.log(members.sum(0) + 1))
         return members
 
-    def population(self, without: Array | None = None) -> Population:
+    def population(self, without: Array | None = None) -> LatentClasses:
         """`without` are cases that are left out of the counts."""
         members = self.members if without is None else self.members * ~np.isin(self.rows, without)[:, None]
         counts, sizes = members.T @ self.answers, np.diff(self.ends)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..inference.completions import gaps_in, possible
-from ..inference.forward import Encoder, activate, forward
+from ..inference.networks.completions import gaps_in, possible
+from ..inference.networks.forward import Encoder, activate, forward
 from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number, Word
 from ..knowledge.encodings import Encoding, Head, declared, declared_heads, matched_activation, output_nodes
 from ..knowledge.errors import ExpertError
 from ..knowledge.networks import ONE_LAYER_METHODS, Learn, Network, node_names
-from ..knowledge.weights import Account, Layer, Tally, Weights
+from ..knowledge.weights import Layer, Tally, TrainingReport, Weights
 from ..knowledge.wiring import declared_activations, typed_in, wire
 from . import trainer
 from .lesson import Learned, Lesson
@@ -60,7 +60,7 @@ class Classroom:
         use too.
         """
         concept = self.lesson.concepts[encoding.concept]
-        if concept.kind != "word" or concept.scale:
+        if not isinstance(concept, Word) or concept.scale:
             return encoding
         return replace(encoding, blank=possible(concept, self.lesson.tallies.get(concept.name))[1] @ encoding.table)
 
@@ -71,7 +71,7 @@ class Classroom:
             head = replace(head, activation=matched_activation(head))
         activation = ACTIVATIONS[head.activation]
         if head.reading in ("amount", "nearest") and activation.bounded:
-            span = concept.range or self.lesson.tallies[concept.name].span if concept.kind == "number" else None
+            span = concept.range or self.lesson.tallies[concept.name].span if isinstance(concept, Number) else None
             low, high = span or (concept.codes.min(), concept.codes.max())
             if low < activation.off or high > 1:
                 unit = float(high - low) / (1 - activation.off) or 1.0
@@ -145,7 +145,7 @@ class Classroom:
             right &= (((outputs - centre) * (targets - centre) > 0) | (counts == 0)).all((1, 2))
         return error, right
 
-    def run(self, runs: Sequence[tuple[Learn, Array]], seed: int) -> list[tuple[Weights | None, Account]]:
+    def run(self, runs: Sequence[tuple[Learn, Array]], seed: int) -> list[tuple[Weights | None, TrainingReport]]:
         """Trains a network for each setting and its rows. One whose weights grow without bound gives None."""
         learn, random = runs[0][0], np.random.default_rng(seed)
         starts = [self._start(each, np.random.default_rng(seed)) for each, _ in runs]
@@ -172,7 +172,7 @@ class Classroom:
         most = learn.iterations or int(np.clip(500_000 * (learn.batch or longest) // longest, 1000, 100_000))
         stops = learn.until_error is not None or learn.until_signs
         curves: list[list[tuple[int, float]]] = [[] for _ in runs]
-        results: dict[int, tuple[Weights | None, Account]] = {}
+        results: dict[int, tuple[Weights | None, TrainingReport]] = {}
         marks = {int(mark) for mark in np.geomspace(1, most, 12 if self.method == "adam" else 60).round()}
         with np.errstate(all="ignore"):
             for iteration in range(1, most + 1):
@@ -197,7 +197,7 @@ class Classroom:
                             if lost[place]
                             else Weights(self.encodings, stack.network(place), self.heads, "completed")
                         )
-                        account = Account(
+                        account = TrainingReport(
                             self.method,
                             len(runs[place][1]),
                             iteration,
@@ -215,7 +215,7 @@ def learn_classically(lesson: Lesson) -> Learned:
     learn, room, seed = lesson.network.learn, Classroom(lesson), int(lesson.random.integers(2**32))
     assert learn is not None
 
-    def run(rows: Sequence[Array]) -> list[tuple[Weights, Account]]:
+    def run(rows: Sequence[Array]) -> list[tuple[Weights, TrainingReport]]:
         results = room.run([(learn, each) for each in rows], seed) if rows else []
         if any(weights is None for weights, _ in results):
             help = "lower the `rate`, or scale large numbers with `better`"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number, Several
 from ..knowledge.encodings import FAR, Encoding, Ramp, known_node, one_node_a_value, ramps, step_above
 from ..knowledge.words import numeral
 
@@ -52,10 +52,10 @@ def encoding(concept: Concept, cells: Array, goals: Sequence[Array], monotone: b
 
     With `monotone`, every node but the one for "known" rises with the concept.
     """
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         return ramps(concept, _number_nodes(concept, cells, goals))
     nodes, table = (plain := one_node_a_value(concept)).nodes, plain.table
-    if concept.kind == "several":
+    if isinstance(concept, Several):
         return Encoding(concept.name, (*nodes, known_node(concept)), table)
     if concept.scale:
         codes = concept.codes
@@ -86,7 +86,7 @@ def _number_nodes(concept: Concept, cells: Array, goals: Sequence[Array]) -> lis
 
 def bins(concept: Concept, encoding: Encoding, inputs: Array, cells: Array) -> Array:
     """(cases, bins): which of a concept's values, or of the ranges between its steps, each case has."""
-    if concept.kind != "number":
+    if not isinstance(concept, Number):
         return concept.bits(cells)
     steps = inputs[:, encoding.steps].sum(1)
     if len(encoding.nodes) == 2:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..inference.distinct import distinct
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number, Word
 from ..knowledge.words import count, listed, quoted
 from .features import cuts, information
 from .lesson import Lesson
@@ -20,7 +20,7 @@ def findings(lesson: Lesson) -> Iterator[str]:
         yield f"`{lesson.network.name}` has only {count(n, 'case')}: too few to give its verdicts a confidence"
     for goal in lesson.outputs:
         known = goal.known(columns[goal.name])
-        if goal.kind == "number":
+        if isinstance(goal, Number):
             yield from _copies(lesson, goal, known)
             continue
         yield from _contradictions(lesson, goal, known)
@@ -32,7 +32,7 @@ def findings(lesson: Lesson) -> Iterator[str]:
         ]
         if rare:
             yield f"`{goal.name}` has rare values, with too few cases to learn them well: {listed(rare)}"
-        if goal.kind == "word" and n >= 20 and (sizes > 0).sum() > 1:
+        if isinstance(goal, Word) and n >= 20 and (sizes > 0).sum() > 1:
             yield from _tells(lesson, goal, known)
 
 
@@ -50,7 +50,7 @@ def _contradictions(lesson: Lesson, goal: Concept, known: Array) -> Iterator[str
 
 
 def _copies(lesson: Lesson, goal: Concept, known: Array) -> Iterator[str]:
-    for concept in (each for each in lesson.inputs if each.kind == "number"):
+    for concept in (each for each in lesson.inputs if isinstance(each, Number)):
         both = known & concept.known(lesson.cases.columns[concept.name])
         pair = np.clip([lesson.cases.columns[each.name][both] for each in (concept, goal)], -1e70, 1e70)
         if both.sum() >= 20 and pair.std(1).all() and len(lesson.inputs) > 1 and abs(np.corrcoef(pair)[0, 1]) > 0.999:
@@ -71,7 +71,7 @@ def _tells(lesson: Lesson, goal: Concept, known: Array) -> Iterator[str]:
     for concept in lesson.inputs:
         cells = lesson.cases.columns[concept.name][known]
         there = concept.known(cells)
-        if concept.kind == "number" and there.sum() > 1:
+        if isinstance(concept, Number) and there.sum() > 1:
             cells = np.where(there, np.searchsorted(cuts(cells[there], classes[there]), cells), -1)
         if bits(np.unique(cells, return_inverse=True)[1]) >= 0.95 * whole and len(lesson.inputs) > 1:
             yield _gives_away(concept, goal)

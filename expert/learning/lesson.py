@@ -11,7 +11,7 @@ from ..cases.folds import Cases, Fold, activity, folds
 from ..knowledge.concepts import Array, Concept
 from ..knowledge.encodings import Head, targets
 from ..knowledge.networks import Network
-from ..knowledge.weights import Account, Tally, Weights
+from ..knowledge.weights import Tally, TrainingReport, Weights
 
 Progress = Callable[[str, float], None]  # what is being done, and the share of it that is done
 FOLDS = 5
@@ -60,6 +60,6 @@ class Lesson:
 
 class Learned(NamedTuple):
     weights: Weights
-    account: Account
+    account: TrainingReport
     # Networks that each left out one fold's cases, for what must be judged on cases that it has not seen.
     understudies: Callable[[], Sequence[Weights]]

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from ..inference.forward import forward
+from ..inference.networks.forward import forward
 from ..knowledge.concepts import Array
 from ..knowledge.encodings import known_node, output_nodes
 from ..knowledge.errors import ExpertError

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number
 from ..knowledge.encodings import FAR, known_node, output_nodes
 from ..knowledge.errors import ExpertError
 from ..knowledge.networks import Network
@@ -107,7 +107,7 @@ def check_typed(network: Network, concepts: Sequence[Concept], weights: Weights)
         if sign := _sign(network, concept.name):
             steps = (
                 encoding.table[1:2]
-                if concept.kind == "number"
+                if isinstance(concept, Number)
                 else np.diff(encoding.table[np.argsort(concept.ranks)], axis=0)
             )
             moves = np.zeros((len(steps), ends[-1]))

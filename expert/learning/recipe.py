@@ -8,7 +8,7 @@ import numpy as np
 
 from ..knowledge.concepts import Array
 from ..knowledge.encodings import Head
-from ..knowledge.weights import Account, Calibration, Layer, Weights
+from ..knowledge.weights import Calibration, Layer, TrainingReport, Weights
 from . import blending, members
 from .lesson import Learned, Lesson
 from .members import Layers, Setting
@@ -92,7 +92,7 @@ def learn_by_recipe(lesson: Lesson) -> Learned:
     leader = max(zip(entries, factors), key=lambda pair: pair[1].mean() * bool(pair[0].curve))[0]
     shares = factors.mean(1) / (factors.mean(1).sum() or 1)
     told = ", ".join(f"{entry.name} {share:.0%}" for entry, share in zip(entries, shares) if share >= 0.005)
-    account = Account("auto", lesson.cases.n, leader.curve[-1][0], tuple(leader.curve), settings=told)
+    account = TrainingReport("auto", lesson.cases.n, leader.curve[-1][0], tuple(leader.curve), settings=told)
     return Learned(weights, account, lambda: [replace(weights, layers=each) for each in understudies])
 
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inference.forward import Encoder, forward
-from ..knowledge.concepts import Array
+from ..inference.networks.forward import Encoder, forward
+from ..knowledge.concepts import Array, Number
 from ..knowledge.encodings import Head, declared_heads, matched_activation
 from ..knowledge.weights import Layer
 from . import features
@@ -59,7 +59,7 @@ class Syllabus:
         head = replace(head, activation=matched_activation(head))
         if head.activation != "linear":
             return head
-        amounts = cells[concept.known(cells)] if concept.kind == "number" else concept.codes[cells[cells >= 0]]
+        amounts = cells[concept.known(cells)] if isinstance(concept, Number) else concept.codes[cells[cells >= 0]]
         return replace(head, origin=float(amounts.mean()), unit=float(amounts.std()) or 1.0)
 
     def _classes(self) -> Iterator[Array]:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inference.forward import forward
-from ..inference.logic import Compiler
-from ..inference.rulebook import limits_in
-from ..knowledge.concepts import Array, Concept
+from ..inference.networks.forward import forward
+from ..inference.rules.compiler import Compiler
+from ..inference.rules.rulebook import limits_in
+from ..knowledge.concepts import Array, Concept, Several, Word
 from ..knowledge.encodings import Encoding, Head, known_node, one_node_a_value, output_nodes, ramps, step_above
 from ..knowledge.expressions import AtLeast, Compare, Condition, Has, Is, Not, Term, all_of, any_of, concepts_in
 from ..knowledge.networks import Network
@@ -26,9 +26,9 @@ Form = tuple[dict[Node, float], float]  # weights and a constant, whose sum is 1
 
 def with_tests(encoding: Encoding, concept: Concept, theory: Sequence[Rule]) -> Encoding:
     """The encoding, with the nodes that make each of the theory's tests on this concept a sum of nodes."""
-    if not any(concept.name in rule.reads for rule in theory) or concept.kind == "several":
+    if not any(concept.name in rule.reads for rule in theory) or isinstance(concept, Several):
         return encoding
-    if concept.kind == "word":
+    if isinstance(concept, Word):
         extra = one_node_a_value(concept)
     else:
         limits = limits_in([rule.condition for rule in theory], concept.name)
@@ -101,7 +101,7 @@ class Translation:
 
     def _comparison(self, test: Compare, concept: Concept) -> Form:
         holds = Compiler(self.concepts).test(test)
-        if concept.kind == "word":
+        if isinstance(concept, Word):
             values = np.flatnonzero(holds({concept.name: np.arange(len(concept.values))}, False)[0])
             return self._form(Is(concept.name, frozenset(values.tolist())), "")
         (limit,) = limits_in([test], concept.name)
@@ -128,13 +128,13 @@ class Translation:
         fired: list[list[Form]] = [[] for _ in concept.values]
         for place, (rule, value) in enumerate(ayes):
             earlier = [
-                unvetoed(*each) for each in ayes[:place] if each[1] != value and exact and concept.kind == "word"
+                unvetoed(*each) for each in ayes[:place] if each[1] != value and exact and isinstance(concept, Word)
             ]
             condition = all_of(unvetoed(rule, value), *([Not(any_of(*earlier))] if earlier else []))
             fired[value or 0].append(self.form(condition, rule.name))
         sums = [_added(forms, 1, -0.5) for forms in fired]
         # The one value that no rule concludes is what is left when none holds.
-        if concept.kind == "word" and len(rest := [value for value, forms in enumerate(fired) if not forms]) == 1:
+        if isinstance(concept, Word) and len(rest := [value for value, forms in enumerate(fired) if not forms]) == 1:
             sums[rest[0]] = _added([form for forms in fired for form in forms], -1, 0.5)
         for rule, value in noes:
             sums[value or 0] = _added([sums[value or 0], _added([self.form(rule.condition, rule.name)], -1)])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inference.forward import activate, forward
+from ..inference.networks.forward import activate, forward
 from ..knowledge.activations import ACTIVATIONS
 from ..knowledge.concepts import Array
 from ..knowledge.encodings import Head

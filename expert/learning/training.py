@@ -9,15 +9,15 @@ import numpy as np
 from ..cases.folds import Cases, Fold, activity, folds
 from ..inference.distinct import places
 from ..inference.engine import Engine
-from ..inference.forward import Encoder
-from ..inference.run import Run
-from ..inference.runner import Reading, Runner
-from ..knowledge.concepts import Array, Columns, Concept
+from ..inference.networks.forward import Encoder
+from ..inference.networks.network import CompiledNetwork, NetworkOutput
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.concepts import Array, Columns, Concept, Number, Several, Word
 from ..knowledge.encodings import declared_heads
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
-from ..knowledge.weights import Account, Tally, Training, Trust, Weights
+from ..knowledge.weights import Credibility, Tally, Training, TrainingReport, Weights
 from ..knowledge.wiring import declared_activations, typed_in, wire
 from ..knowledge.words import count, quoted
 from . import census
@@ -85,14 +85,14 @@ def train(model: Model, cases: Cases | None, seed: int = 0, progress: Progress =
         return Rehearsal(model, cases, seed, progress).training()
 
 
-class Rehearsal(Run):
+class Rehearsal(WorkingMemory):
     """A run on the training cases, in which each network is trained when it is reached."""
 
     def __init__(self, model: Model, cases: Cases, seed: int, progress: Progress = quiet) -> None:
         self.cases, self.seed, self.progress, self.random = cases, seed, progress, np.random.default_rng(seed)
         self.tallies: dict[str, Tally] = {}
-        self.accounts: dict[str, Account] = {}
-        self.trusts: dict[str, Trust] = {}
+        self.accounts: dict[str, TrainingReport] = {}
+        self.trusts: dict[str, Credibility] = {}
         self.understudies: dict[str, Sequence[Weights]] = {}
         self.warnings: list[str] = []
         outputs = [name for name in model.networks_for if name in cases.columns]
@@ -100,7 +100,7 @@ class Rehearsal(Run):
             activity(model.concepts, cases, outputs), cases, min(FOLDS, cases.n), self.random
         )
         super().__init__(
-            Engine(model, Training(tallies=self.tallies, trusts=self.trusts)), cases.columns, cases.n, steps=()
+            Engine(model, Training(tallies=self.tallies, credibilities=self.trusts)), cases.columns, cases.n, steps=()
         )
         self.learning = {Step(name, True) for name in model.networks}
         self.early = [step for step in self.engine.steps if self.learning.isdisjoint(model.upstream([step]))]
@@ -110,7 +110,7 @@ class Rehearsal(Run):
         self.take([step for step in self.engine.steps if step not in set(self.early)])
         model = self.model
         asked = {name: each for name, each in model.asked.items() if name in self.cases.columns}
-        self._tally([*asked, *(name for name in model.concluded if model.concepts[name].kind == "number")])
+        self._tally([*asked, *(name for name in model.concluded if isinstance(model.concepts[name], Number))])
         weights = {name: self.engine.runners[name].weights for name in model.networks}
         answers = Cases({**self.cases.columns, **{name: self.cells[name] for name in asked}}, self.n)
         training = Training(
@@ -128,18 +128,20 @@ class Rehearsal(Run):
         if not any(each.known(self.cells[name]).any() for name, each in asked.items()):
             return training
         goals = (model.concepts[name] for name in (*model.goals, *model.networks_for) if name in self.cases.columns)
-        goal = next((each for each in goals if each.kind == "word" and len(each.values) <= 4 * census.MOST_KINDS), None)
+        goal = next(
+            (each for each in goals if isinstance(each, Word) and len(each.values) <= 4 * census.MOST_KINDS), None
+        )
         counts = census.Census(asked, answers, _steps(weights), goal, self.random)
         factor = 1.0
         if self.folds and self.understudies:
             held = self.folds[-1][1]
             others = {name: each[-1] for name, each in self.understudies.items()}
             factor = caution(
-                Engine(model, replace(training, weights=weights | others, population=counts.population(held))),
+                Engine(model, replace(training, weights=weights | others, latent_classes=counts.population(held))),
                 answers.take(held),
                 self.random,
             )
-        return replace(training, population=replace(counts.population(), caution=factor))
+        return replace(training, latent_classes=replace(counts.population(), risk_factor=factor))
 
     def _tally(self, names: Sequence[str]) -> None:
         for name in (name for name in names if name not in self.tallies):
@@ -175,7 +177,7 @@ class Rehearsal(Run):
         early = {*model.asked, *(step.name for step in self.early)}
         if (
             not book
-            or book.concept.kind == "several"
+            or isinstance(book.concept, Several)
             or name in self.engine.chanced
             or not all(early.issuperset(each.reads) for each in book.clauses)
         ):
@@ -196,7 +198,9 @@ class Rehearsal(Run):
             network.theory and not any(each in self.cases.columns for each in network.outputs)
         ):
             self._tally(network.inputs)
-            self.engine.runners[name] = Runner(model, network, untrained(network, model, self.tallies), self.tallies)
+            self.engine.runners[name] = CompiledNetwork(
+                model, network, untrained(network, model, self.tallies), self.tallies
+            )
             super()._run_network(name)
             return
         lesson, rows = self.lesson(network)
@@ -209,20 +213,20 @@ class Rehearsal(Run):
                 f"network `{name}` did not converge: after {count(account.iterations, 'iteration')} its error "
                 f"is {account.curve[-1][1]:.4g}"
             )
-        self.engine.runners[name] = Runner(model, network, weights, self.tallies)
+        self.engine.runners[name] = CompiledNetwork(model, network, weights, self.tallies)
         feeds = any(Step(each) in needs for each in network.outputs for step, needs in model.needs.items())
         if self.folds and (network.own_recipe or feeds or any(each in model.fusions for each in network.outputs)):
             self.understudies[name] = understudies()
         super()._run_network(name)
         if network.theory:
             account = replace(account, theory=self._fates(network, weights, rows))
-        amounts = tuple(each.name for each in lesson.outputs if each.kind == "number")
+        amounts = tuple(each.name for each in lesson.outputs if isinstance(each, Number))
         self.accounts[name] = replace(account, held_out=self._scores(network, lesson, rows), amounts=amounts)
 
-    def read(self, name: str) -> dict[str, Reading]:
+    def read(self, name: str) -> dict[str, NetworkOutput]:
         return self._held_out(name, self.cells, np.arange(self.n))
 
-    def _held_out(self, name: str, columns: Columns, rows: Array) -> dict[str, Reading]:
+    def _held_out(self, name: str, columns: Columns, rows: Array) -> dict[str, NetworkOutput]:
         """What a network says of these training cases, each through weights that were learned without it."""
         runner, network = self.engine.runners[name], self.model.networks[name]
         if name not in self.understudies:
@@ -245,7 +249,7 @@ class Rehearsal(Run):
                 tested &= ~lesson.ruled[concept.name].any(1)
             if (known := tested & concept.known(truth) & concept.known(said)).any():
                 scores[concept.name] = float(
-                    np.mean(abs(said - truth)[known] if concept.kind == "number" else (said == truth)[known])
+                    np.mean(abs(said - truth)[known] if isinstance(concept, Number) else (said == truth)[known])
                 )
         return scores
 
@@ -267,7 +271,7 @@ class Rehearsal(Run):
             recorded = concept.known(column) & (self.cells[name] != concept.marks.inapplicable)
             self.cells[name] = np.where(recorded, column, self.cells[name])
 
-    def _trust(self, concept: Concept, truth: Array) -> Trust:
+    def _trust(self, concept: Concept, truth: Array) -> Credibility:
         networks = self.model.networks_for[concept.name]
         some = self.random.permutation(np.concatenate([test for _, test in self.folds] or [np.empty(0, int)]))[:3000]
         rows, (whole, hiding, mixed) = np.tile(some, 3), np.repeat(np.eye(3, dtype=bool), len(some), 1)

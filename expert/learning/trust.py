@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..inference.runner import Reading
-from ..inference.weighing import Weighing
-from ..knowledge.concepts import Array, Concept
+from ..inference.evidence.fusion import FusedEvidence
+from ..inference.networks.network import NetworkOutput
+from ..knowledge.concepts import Array, Concept, Word
 from ..knowledge.networks import Fusion
-from ..knowledge.weights import Trust
+from ..knowledge.weights import Credibility
 from . import blending
 from .recipe import CALIBRATED_FROM
 
@@ -18,20 +18,20 @@ MIXED = 0.05  # what a case with a false group counts for; enough to calibrate c
 
 
 def learn_trust(
-    fusion: Fusion, concept: Concept, readings: Sequence[Reading], truth: Array, whole: Array, mixed: Array
-) -> Trust:
+    fusion: Fusion, concept: Concept, readings: Sequence[NetworkOutput], truth: Array, whole: Array, mixed: Array
+) -> Credibility:
     """The readings are of held-out cases. In the `mixed` ones, one group has another case's answers.
 
     The rest, unless `whole`, have answers hidden.
     """
-    activation = "softmax" if concept.kind == "word" else "sigmoid"
+    activation = "softmax" if isinstance(concept, Word) else "sigmoid"
     targets, weights = concept.bits(truth) * 1.0, concept.known(truth) * np.where(mixed, MIXED, 1)
-    trust = Trust({name: 0.85 if given is None else given for name, given in fusion.credibility.items()})
+    trust = Credibility({name: 0.85 if given is None else given for name, given in fusion.credibility.items()})
 
-    def weighed(trust: Trust) -> Weighing:
-        return Weighing(concept, fusion.name, readings, (), trust, fusion.rule, len(truth))
+    def weighed(trust: Credibility) -> FusedEvidence:
+        return FusedEvidence(concept, fusion.name, readings, (), trust, fusion.rule, len(truth))
 
-    def loss(trust: Trust) -> float:
+    def loss(trust: Credibility) -> float:
         sums = weighed(trust).sums
         (factor,) = blending.factors(activation, sums[None], targets, weights, np.ones(1), np.eye(1))
         return float(blending.loss(activation, sums * factor, targets) @ weights)
@@ -39,7 +39,7 @@ def learn_trust(
     if weights[whole].sum() < CALIBRATED_FROM:
         return trust
     for name in (name for name, given in fusion.credibility.items() if given is None):
-        trust = min((Trust({**trust.credibility, name: each}) for each in CREDIBILITIES), key=loss)
+        trust = min((Credibility({**trust.by_network, name: each}) for each in CREDIBILITIES), key=loss)
     weighing = weighed(trust)
     weights *= ~weighing.silent
     calibration = blending.calibration(activation, weighing.sums, targets, weights * ~mixed, weighing.share_known, 5)

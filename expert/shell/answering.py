@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..knowledge.concepts import NONE_OF_THEM, SEPARATORS, Answer, Concept
+from ..knowledge.concepts import NONE_OF_THEM, SEPARATORS, Answer, Concept, Number, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import as_number, fold, is_blank, quoted
@@ -37,9 +37,9 @@ def answer(concept: Concept, text: str) -> Answer:
         if is_blank(text) or fold(text) in UNSURE:
             return None
         text = text[1:-1] if re.fullmatch(r"\".+\"|'.+'", text) else text
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         return concept.answer(concept.read(text))
-    if concept.kind == "word":
+    if isinstance(concept, Word):
         return _value(concept, text)
     if concept.vocabulary.find(text) or fold(text) == NONE_OF_THEM:
         return concept.answer(concept.read(text))

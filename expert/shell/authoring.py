@@ -91,7 +91,7 @@ def train(kb: str, cases: tuple[str, ...], output: str | None, as_json: bool, fo
     output = output or os.path.splitext(os.path.basename(kb))[0] + ".kbz"
     outputs.check(output, kb=kb, reads=cases)
     base.check_trained_name(output)
-    found = loading.manuscript(kb)
+    found = loading.parsed_source(kb)
     left_out = [path for path in found.named.paths if not any(same_file(path, each) for each in cases)]
     if cases and (left_out or (found.ready and not found.named.paths)):
         earlier = listed(left_out) or "the earlier cases"
@@ -100,7 +100,7 @@ def train(kb: str, cases: tuple[str, ...], output: str | None, as_json: bool, fo
         table = found.table(cases or None, format) if cases or found.case_files else None
         trained = loading.train(found, table, progress=progress, **how)
     trained.save(output)
-    accounts = trained.engine.training.accounts
+    accounts = trained.engine.training.reports
     if as_json:
         networks = {
             name: {

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..knowledge.concepts import Concept
+from ..knowledge.concepts import Concept, Several, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import fold, suggestion
-from . import answering, saved, telling, terminal
+from ..wording import sentences
+from . import answering, saved, terminal
 from .session import Session, show_verdict
 from .terminal import say
 
@@ -35,14 +36,14 @@ def _why(session: Session, rest: str) -> None:
             say(
                 f"  {session.model.concepts[goal].wording}: " * bool(session.goals[1:])
                 + "  " * (not session.goals[1:])
-                + telling.reason(session.model, session.kb.explain(session.answers, goal))
+                + sentences.reason(session.model, session.kb.explain(session.answers, goal))
             )
 
 
 def _how(session: Session, rest: str) -> None:
     for goal in [session.model.goal(rest)] if rest else session.goals:
         show_verdict(session.model, session.turn.decision, goal)
-        for line in telling.explanation(session.model, session.kb.explain(session.answers, goal)):
+        for line in sentences.explanation(session.model, session.kb.explain(session.answers, goal)):
             say(f"  {line}")
 
 
@@ -65,10 +66,10 @@ def _why_not(session: Session, rest: str) -> None:
         say(f"  {goal.call(value)} is the verdict.")
         return
     if (chances := why.verdict.probabilities) and goal.name in model.networks_for:
-        say(f"  Its chance is {telling.sureness(chances[value])}.")
-    for line, link in zip(telling.chain(model, why), why.chain):
+        say(f"  Its chance is {sentences.sureness(chances[value])}.")
+    for line, link in zip(sentences.chain(model, why), why.chain):
         if link.concept == goal.name and (
-            (link.kind == "rule" and goal.kind == "word") or (link.kind == "veto" and link.value == value)
+            (link.kind == "rule" and isinstance(goal, Word)) or (link.kind == "veto" and link.value == value)
         ):
             say(f"  {line}")
     for rule in model.rules_for.get(goal.name, []):
@@ -77,7 +78,7 @@ def _why_not(session: Session, rest: str) -> None:
                 f"  Rule {rule.name} "
                 f"{'is pending' if rule.name in why.verdict.pending else 'could conclude it'}: {rule.text}."
             )
-    for line in telling.what_ifs(model, goal.name, why.why_not(value)) or [
+    for line in sentences.what_ifs(model, goal.name, why.why_not(value)) or [
         "No small change to the answers so far would give it."
     ]:
         say(f"  {line}")
@@ -227,7 +228,7 @@ def completions(session: Session, line: str) -> list[tuple[str, int, str]]:
             (":" * text.startswith(":") + each, command.help) for each, command in COMMANDS.items() if each != "?"
         ]
     if question:
-        text = re.split("[,;]", text)[-1] if question.kind == "several" else text
+        text = re.split("[,;]", text)[-1] if isinstance(question, Several) else text
         options = [
             *((value.name, value.label) for value in question.values),
             *[("unknown", "cannot say")] * (takes is None),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .telling import percent
+from ..wording.sentences import percent
 
 FAULTS = {"withheld": "answers withheld", "corrupted": "answers corrupted", "knocked_out": "hidden nodes knocked out"}
 

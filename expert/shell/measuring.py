@@ -76,7 +76,7 @@ def report(output: str, **how: Any) -> None:
     kb, cases, format = how["kb"], how["cases"], how["format"]
     outputs.check(output, kb=kb, reads=[cases, how["test"]])
     outputs.check_kind(output, (".html", ".htm"), "a page")
-    found = loading.manuscript(kb)
+    found = loading.parsed_source(kb)
     with terminal.progress() as progress:
         learning = {key: how[key] for key in ("seed", "group", "time", "bad_cells")}
         trained = found.ready or loading.train(found, options.table(kb, cases, format), progress=progress, **learning)
@@ -127,7 +127,7 @@ def tune(
     from .figures import score, with_interval
 
     how["hidden"] = [int(size) if size.is_integer() else size for size in how["hidden"]]
-    if write and (not os.path.isfile(kb) or loading.manuscript(kb).ready):
+    if write and (not os.path.isfile(kb) or loading.parsed_source(kb).ready):
         raise ExpertError(
             f"{kb} is not a source file of your own, so nothing can be written to it\n"
             "  help: `expert convert` gives its source"
@@ -149,7 +149,7 @@ def tune(
             f"{tuning.measure} is {with_interval(tuning.measure, tuning.held_out)}."
         )
     if write:
-        saving.write(kb, rewritten(loading.manuscript(kb).source, tuning.edits))
+        saving.write(kb, rewritten(loading.parsed_source(kb).source, tuning.edits))
         say(f"Wrote the winner into {kb}.", err=True)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..api.base import KnowledgeBase
-from ..knowledge.concepts import Concept
+from ..knowledge.concepts import Concept, Number, Word
 
 Schema = dict[str, Any]
 TEXT, NUMBER, NULL = {"type": "string"}, {"type": "number"}, {"type": "null"}
@@ -27,12 +27,12 @@ def _object(properties: Schema, required: bool = True, **rest: Any) -> Schema:
 
 def _value(concept: Concept, asked: bool) -> Schema:
     schema: Schema
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         low, high = concept.bounds
         schema = (
             {"type": "integer" if concept.whole else "number", "minimum": low, "maximum": high} if asked else NUMBER
         )
-    elif concept.kind == "word":
+    elif isinstance(concept, Word):
         schema = {**TEXT, "enum": list(concept.names)}
     else:
         schema = {

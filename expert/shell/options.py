@@ -74,11 +74,11 @@ def opened(name: str, bad_cells: str = "error") -> "KnowledgeBase":
 
 def table(kb: str, cases: str | Sequence[str] | None, format: "Format", own: bool = True) -> Any:
     """The table that the command line names. Where only the format is given, the source's own, read that way."""
-    from ..api.loading import manuscript
+    from ..api.loading import parsed_source
 
     if not cases and (format == type(format)() or not own):
         return None
-    return manuscript(kb).table(cases or None, format)
+    return parsed_source(kb).table(cases or None, format)
 
 
 def source_output(command: Command) -> Command:

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import printable
-from . import answering, telling, terminal
+from ..wording import sentences
+from . import answering, terminal
 from .commands import completions
 from .session import Session, Surplus
 from .terminal import say
@@ -18,8 +19,8 @@ def toolbar(session: Session) -> str:
     for goal in session.goals[:2]:
         concept, verdict = session.model.concepts[goal], session.turn.decision[goal]
         leading = " · ".join(
-            f"{name} {telling.percent(min(share, 0.99) if share < 1 else 1)}"
-            for name, share in telling.leaders(concept, verdict)
+            f"{name} {sentences.percent(min(share, 0.99) if share < 1 else 1)}"
+            for name, share in sentences.leaders(concept, verdict)
         )
         parts.append(
             f"{concept.wording}: {leading or concept.call(verdict.value)}"

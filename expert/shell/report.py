@@ -103,7 +103,7 @@ def _network(kb: KnowledgeBase, name: str, found: dict[str, Any]) -> Iterator[st
         "the strongest weights are shown.",
     )
     yield drawings.network(training.weights[name])
-    if (account := training.accounts.get(name)) and len(account.curve) > 1:
+    if (account := training.reports.get(name)) and len(account.curve) > 1:
         yield _tag("h3", "Learning curve") + drawings.lines(
             {"on its training cases": account.curve},
             "update" if account.method == "auto" else "iteration",

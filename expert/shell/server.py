@@ -14,13 +14,14 @@ from ..api.base import KnowledgeBase
 from ..api.loading import load
 from ..cases.files import PathLike
 from ..cases.readers.records import without_repeats
-from ..inference.logic import Miscalculation
-from ..inference.run import Run
+from ..inference.rules.compiler import Miscalculation
 from ..inference.verdicts import Decisions
+from ..inference.working_memory import WorkingMemory
 from ..knowledge import limits
 from ..knowledge.errors import ExpertError, needs_extra
 from ..knowledge.words import listed, suggestion
-from . import openapi, telling
+from ..wording import sentences
+from . import openapi
 
 with needs_extra("serve"):
     from fastapi import FastAPI, Request, Response
@@ -85,7 +86,7 @@ def _many(kb: KnowledgeBase, cases: list[Any]) -> dict[str, Any]:
             ) from None
     columns = {name: np.array([row[name] for row in rows], each.dtype) for name, each in kb.questions.items()}
     try:
-        return Decisions(Run(kb.engine, columns, len(rows))).to_dict()
+        return Decisions(WorkingMemory(kb.engine, columns, len(rows))).to_dict()
     except Miscalculation as error:
         raise _Refusal(422, f"case {error.row + 1}: {error}") from None
 
@@ -98,21 +99,21 @@ def _view(kb: KnowledgeBase, answers: Mapping[str, Any], **how: Any) -> dict[str
         shown: dict[str, Any] = {
             "label": concept.wording,
             "value": "no verdict" if verdict.value is None else concept.call(verdict.value),
-            "basis": telling.basis(verdict),
+            "basis": sentences.basis(verdict),
         }
         shown |= {
-            "leaders": telling.leaders(concept, verdict, 4),
-            "remarks": list(telling.remarks(model, verdict, turn.status == "provisional")),
+            "leaders": sentences.leaders(concept, verdict, 4),
+            "remarks": list(sentences.remarks(model, verdict, turn.status == "provisional")),
         }
         if turn.question is None:
             why = kb.explain(answers, goal)
             shown |= {
-                "reason": telling.reason(model, why),
-                "how": list(telling.details(model, why)),
-                "what_ifs": telling.what_ifs(model, goal, why.counterfactuals),
+                "reason": sentences.reason(model, why),
+                "how": list(sentences.details(model, why)),
+                "what_ifs": sentences.what_ifs(model, goal, why.counterfactuals),
             }
         verdicts.append(shown)
-    return {**turn.to_dict(), "standing": telling.STATUSES[turn.status], "verdicts": verdicts}
+    return {**turn.to_dict(), "standing": sentences.STATUSES[turn.status], "verdicts": verdicts}
 
 
 def _page() -> tuple[str, str]:

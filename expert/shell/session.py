@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from ..api.base import KnowledgeBase
 from ..inference.verdicts import Decision
-from ..knowledge.concepts import Answer, Concept
+from ..knowledge.concepts import Answer, Concept, Number, Several
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
-from . import answering, telling, terminal
+from ..wording import sentences
+from . import answering, terminal
 from .terminal import say
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ class Session:
         self.fresh = False
 
     def _menu(self, concept: Concept) -> None:
-        if concept.kind == "number":
+        if isinstance(concept, Number):
             say(f"  {concept.expected.removeprefix('it is ')}", dim=True)
             return
         items = [
@@ -137,7 +138,7 @@ class Session:
                 )
         if concept.values[60:]:
             say(f"  and {len(concept.values) - 60:,} more: Tab completes them", dim=True)
-        if concept.kind == "several":
+        if isinstance(concept, Several):
             say("  Give all that apply, with commas" + ", or `none`" * (not concept.at_least) + ".", dim=True)
 
     def verdicts(self) -> None:
@@ -145,11 +146,11 @@ class Session:
         for goal in self.goals:
             show_verdict(self.model, self.turn.decision, goal, missing=self.turn.status in ("open", "provisional"))
             if (why := self.kb.explain(self.answers, goal)).reason:
-                say(f"  {telling.reason(self.model, why)}")
-        say(telling.STATUSES[self.turn.status], dim=True)
+                say(f"  {sentences.reason(self.model, why)}")
+        say(sentences.STATUSES[self.turn.status], dim=True)
 
 
 def show_verdict(model: Model, decision: Decision, goal: str, missing: bool = True) -> None:
-    say(telling.headline(model.concepts[goal], decision[goal]), bold=True, fg="green")
-    for remark in telling.remarks(model, decision[goal], missing):
+    say(sentences.headline(model.concepts[goal], decision[goal]), bold=True, fg="green")
+    for remark in sentences.remarks(model, decision[goal], missing):
         say(f"  {remark}", fg="yellow" if remark.startswith(("Pending", "Notice")) else None)

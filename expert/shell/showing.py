@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..api.base import KnowledgeBase
-from ..inference.forward import activate, forward
-from ..inference.run import Run
-from ..knowledge.concepts import Concept
+from ..inference.networks.forward import activate, forward
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.concepts import Concept, Number
 from ..knowledge.encodings import FAR, Encoding
 from ..knowledge.weights import Weights
 from ..knowledge.words import count, listed
@@ -23,7 +23,7 @@ def levels(weights: Weights) -> list[tuple[str, ...]]:
 
 
 def _encoding(concept: Concept, encoding: Encoding) -> str:
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         ramps = zip(encoding.nodes, encoding.table.T)
         return "; ".join(
             node if slope == FAR else "as it is" if (origin, slope) == (0, 1) else f"(x − {origin:.4g}) × {slope:.4g}"
@@ -39,10 +39,10 @@ def _encoding(concept: Concept, encoding: Encoding) -> str:
 def described(kb: KnowledgeBase, answers: dict[str, str] | None) -> dict[str, Any]:
     """All that `show` prints. A matrix has a row for each upper node, as in a source."""
     engine, model = kb.engine, kb.engine.model
-    run = None if answers is None else Run.of_one(engine, engine.read(answers))
+    run = None if answers is None else WorkingMemory.of_one(engine, engine.read(answers))
     networks = {}
     for name, weights in engine.training.weights.items():
-        account, names = engine.training.accounts.get(name), levels(weights)
+        account, names = engine.training.reports.get(name), levels(weights)
         layers = [
             {
                 "nodes": list(layer.nodes),
@@ -84,7 +84,7 @@ def described(kb: KnowledgeBase, answers: dict[str, str] | None) -> dict[str, An
         each.name: {
             "concludes": goal,
             "rule": each.rule,
-            "credibility": {**dict.fromkeys(each.credibility, 1.0), **engine.trust(goal).credibility},
+            "credibility": {**dict.fromkeys(each.credibility, 1.0), **engine.trust(goal).by_network},
         }
         for goal, each in model.fusions.items()
     }
@@ -99,7 +99,7 @@ def described(kb: KnowledgeBase, answers: dict[str, str] | None) -> dict[str, An
     }
 
 
-def _traced(run: Run, name: str, layers: list[dict[str, Any]]) -> dict[str, Any]:
+def _traced(run: WorkingMemory, name: str, layers: list[dict[str, Any]]) -> dict[str, Any]:
     runner = run.engine.runners[name]
     unknown = [each.name for each in runner.inputs if not each.known(run.cells[each.name][0])]
     if unknown and runner.completes:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..api.loading import Manuscript, manuscript, train
+from ..api.loading import ParsedSource, parsed_source, train
 from ..cases.joining import joined_tables, with_plain_numbers
 from ..cases.saving import write
 from ..cases.table import Table
@@ -29,8 +29,8 @@ class Classbook:
         self.table, self.unsaved = with_plain_numbers(self.source.table(), self.source.model), False
 
     @property
-    def source(self) -> Manuscript:
-        return manuscript(self.name)
+    def source(self) -> ParsedSource:
+        return parsed_source(self.name)
 
     def teach(self, session: Session, text: str) -> None:
         word, _, rest = text.partition(" ")
@@ -91,7 +91,7 @@ class Classbook:
     def train(self, session: Session) -> None:
         with terminal.progress() as progress:
             kb = train(self.source, self.table, bad_cells=session.bad_cells, progress=progress)
-        for name, account in kb.engine.training.accounts.items():
+        for name, account in kb.engine.training.reports.items():
             say(f"  {name}: {account}")
         session.adopt(kb, session.answers)
 

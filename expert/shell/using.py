@@ -118,7 +118,7 @@ def decide(
 @options.as_json
 def explain(kb: str, answers: tuple[str, ...], goal: str | None, bad_cells: str, as_json: bool) -> None:
     """Say why a case gets its verdict, and what would change it."""
-    from . import telling
+    from ..wording import sentences
     from .answering import given
     from .session import show_verdict
 
@@ -128,7 +128,7 @@ def explain(kb: str, answers: tuple[str, ...], goal: str | None, bad_cells: str,
         return terminal.emit_json(found.explain(case, goal))
     for name in [model.goal(goal)] if goal else model.goals:
         show_verdict(model, found.decide(case), name)
-        for line in telling.explanation(model, found.explain(case, name)):
+        for line in sentences.explanation(model, found.explain(case, name)):
             terminal.say(f"  {line}")
 
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import expert
-from expert.api.loading import locate, manuscript, written
+from expert.api.loading import locate, parsed_source, written
 from expert.language.editing import rewritten
 from tests.oracle import World, truth
 
@@ -138,7 +138,7 @@ def test_evaluation_stands_beside_its_baselines_and_measures_faults():
 
 @pytest.mark.parametrize(("name", "goal"), [("low-carbon", "grade"), ("anaesthesia", "drugs")])
 def test_a_test_file_measures_a_trained_file_as_it_is(bundled, name, goal, caplog):
-    table = manuscript(name).table()
+    table = parsed_source(name).table()
     found = expert.evaluate(bundled(name), test=table, consultations=2)[goal]
     assert found["score"] > 0.8 > found["majority"] and "flatter" in caplog.text
 

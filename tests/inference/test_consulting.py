@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import expert
-from expert.inference import guarantee
+from expert.inference import guarantees as guarantee
 from tests.oracle import World
 
 

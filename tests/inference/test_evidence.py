@@ -6,7 +6,7 @@ import pyds
 import pytest
 
 import expert
-from expert.api.loading import manuscript
+from expert.api.loading import parsed_source
 
 DOCTORS = [{"M": 0.99, "T": 0.01}, {"C": 0.99, "T": 0.01}]
 SENSORS = [dict(zip("ABC", each)) for each in [(0.5, 0.2, 0.3), (0, 0.9, 0.1), *[(0.55, 0.1, 0.35)] * 3]]
@@ -116,7 +116,7 @@ def test_sources_that_disagree_are_named_and_lower_the_confidence(bundled):
 
 
 def test_one_experts_credibility_changes_the_weights_and_a_grade(bundled):
-    source = manuscript("low-carbon")
+    source = parsed_source("low-carbon")
     other, plants = (
         expert.loads(source.source.text.replace("engineer: 0.9", "engineer: 0.2"), source.table()),
         source.table(),

@@ -109,9 +109,9 @@ def test_names_may_be_in_any_script_and_hold_signs_and_keywords():
 
 @pytest.mark.parametrize("path", [*bundled((".yaml", ".kb")).values(), EVERYTHING], ids=lambda path: path.stem)
 def test_converting_loses_nothing_and_the_schema_accepts_it(path, tmp_path):
-    from expert.api.loading import manuscript, written
+    from expert.api.loading import parsed_source, written
 
-    model = manuscript(path).model
+    model = parsed_source(path).model
     for spelling in ("kb", "yaml"):
         text = expert.convert(path, spelling)
         assert written(text).model == model

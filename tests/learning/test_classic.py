@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import expert
-from expert.inference.forward import activate, forward
+from expert.inference.networks.forward import activate, forward
 from expert.knowledge.encodings import Head
 from expert.knowledge.weights import Layer
 from expert.learning.trainer import Batch, Stack, squared_error

@@ -102,7 +102,7 @@ def test_an_unfamiliar_case_gets_a_notice():
 
 def test_show_says_what_the_cases_made_of_a_theory():
     kb = kb_of("outputs: [z], theory: [if a is x then z is x, if a is y and n > 60 then z is x]")
-    assert [fate.split(":")[0] for fate in kb.engine.training.accounts["net"].theory] == ["kept", "overturned"]
+    assert [fate.split(":")[0] for fate in kb.engine.training.reports["net"].theory] == ["kept", "overturned"]
 
 
 @pytest.mark.parametrize("seed", range(10))

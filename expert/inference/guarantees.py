@@ -7,37 +7,37 @@ from operator import or_
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
-from .bounds import holds
-from .completions import every_combination
+from ..knowledge.concepts import Array, Concept, Number, Word
+from .consultation.sampling import changes, telling_numbers
+from .dependencies import Dependencies, Ends
 from .engine import Engine
-from .loose_ends import Ends, LooseEnds
-from .prospects import changes, telling_numbers
-from .run import Run
+from .networks.bounds import holds
+from .networks.completions import every_combination
+from .working_memory import WorkingMemory
 
 TRIED_UP_TO = 3000  # continuations
 
 
-def ends_of(loose: LooseEnds, goals: Sequence[str]) -> Ends:
+def ends_of(loose: Dependencies, goals: Sequence[str]) -> Ends:
     """For one case, as plain integers."""
     return Ends(*(bits.tolist()[0] for bits in reduce(or_, (loose.ends[goal] for goal in goals))))
 
 
 def _everything(engine: Engine, concept: Concept) -> Array | None:
     """Answers that stand for all that could be said of a concept, "cannot say" included, if a few do."""
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         if concept.name in engine.model.measured:
             return None
         numbers = telling_numbers(engine, concept)
         return np.r_[numbers if len(numbers) else (concept.range or (0, 0))[:1], np.nan]
-    if concept.kind == "word":
+    if isinstance(concept, Word):
         return np.arange(-1, len(concept.values), dtype=concept.dtype)
     if len(concept.values) > 10:
         return None
     return np.array([-1, *(cell for cell in range(1 << len(concept.values)) if cell.bit_count() >= concept.at_least)])
 
 
-def mattering(run: Run, open: Sequence[str], goals: Sequence[str]) -> list[str] | None:
+def mattering(run: WorkingMemory, open: Sequence[str], goals: Sequence[str]) -> list[str] | None:
     """Those of the open concepts that could change a verdict, or None if there are too many ways to try."""
     answers: list[Array] = []
     for name in open:
@@ -56,12 +56,12 @@ def mattering(run: Run, open: Sequence[str], goals: Sequence[str]) -> list[str] 
     return [name for axis, name in enumerate(open) if any(np.diff(each, axis=axis).any() for each in verdicts)]
 
 
-def bounded(run: Run, goals: Sequence[str], closed: Collection[str] = ()) -> tuple[str, ...]:
+def bounded(run: WorkingMemory, goals: Sequence[str], closed: Collection[str] = ()) -> tuple[str, ...]:
     """The unknown concepts that bounds cannot show to be harmless."""
-    loose = LooseEnds(run, closed, holds)
+    loose = Dependencies(run, closed, holds)
     return loose.names(int(ends_of(loose, goals).missing))
 
 
-def guaranteed(run: Run, goals: Sequence[str]) -> bool:
+def guaranteed(run: WorkingMemory, goals: Sequence[str]) -> bool:
     open = bounded(run, goals)
     return not open or mattering(run, open, goals) == []

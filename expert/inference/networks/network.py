@@ -6,22 +6,22 @@ from itertools import compress
 
 import numpy as np
 
-from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import Array, Cell, Columns, Concept
-from ..knowledge.encodings import Head
-from ..knowledge.model import Model, Step
-from ..knowledge.networks import Network
-from ..knowledge.weights import Layer, Tally, Weights
+from ...knowledge.activations import ACTIVATIONS
+from ...knowledge.concepts import Array, Cell, Columns, Concept, Number
+from ...knowledge.encodings import Head
+from ...knowledge.model import Model, Step
+from ...knowledge.networks import Network
+from ...knowledge.weights import Layer, Tally, Weights
+from ..distinct import distinct, groups, packed, places
 from .completions import complete, gaps_in, possible
-from .distinct import distinct, groups, packed, places
 from .forward import Encoder, activate, forward
-from .leaning import Leaning
+from .scores import Scores
 
 BLOCK = 2048  # cases at a time, so that a layer stays in the processor's cache
 RISING = ("linear", "sigmoid", "tanh", "softmax")  # activations that keep the order of their sums
 
 
-class Runner:
+class CompiledNetwork:
     def __init__(self, model: Model, network: Network, weights: Weights, tallies: Mapping[str, Tally]) -> None:
         self.name, self.weights, self.layers, self.concepts = network.name, weights, weights.layers, model.concepts
         self.encoder = Encoder(model.concepts, weights.encodings, weights.layers[0].thresholds.dtype.type)
@@ -34,8 +34,8 @@ class Runner:
         self._completions = lru_cache(256)(self._complete)
         self._completed = [self.completes and each.blank is None for each in weights.encodings]
         self._needed = [*self.required, *compress(self.inputs, self._completed)]
-        self._words = [each.name for each in self._needed if each.kind != "number"]
-        self._numbers = [each.name for each in self._needed if each.kind == "number"]
+        self._words = [each.name for each in self._needed if not isinstance(each, Number)]
+        self._numbers = [each.name for each in self._needed if isinstance(each, Number)]
         self._heads = [(head, head.nodes if weights.heads[1:] else None, self._plain(head)) for head in weights.heads]
 
     @cached_property
@@ -67,7 +67,9 @@ class Runner:
                 cells[head.concept] = int((sums if nodes is None else sums[nodes]).argmax())
             else:
                 columns = {each.name: np.array([cells[each.name]], each.dtype) for each in self.inputs}
-                cells[head.concept] = Reading(self, head, columns, sums[None], np.zeros(1, bool)).cells().tolist()[0]
+                cells[head.concept] = (
+                    NetworkOutput(self, head, columns, sums[None], np.zeros(1, bool)).cells().tolist()[0]
+                )
         return True
 
     def sums(self, columns: Columns, n: int, layers: Sequence[Layer]) -> Array:
@@ -77,13 +79,13 @@ class Runner:
             sums[rows] = forward(layers, self.encoder.many(columns, rows))
         return sums
 
-    def many(self, columns: Columns, n: int, sums: Array | None = None) -> dict[str, "Reading"]:
+    def many(self, columns: Columns, n: int, sums: Array | None = None) -> dict[str, "NetworkOutput"]:
         sums = self.sums(columns, n, self.layers) if sums is None else sums
         silent = np.zeros(n, bool)
         for concept in self.required:
             silent |= concept.unknown(columns[concept.name])
         judged = self._judge(columns, n, silent) if any(self._completed) else None
-        return {head.concept: Reading(self, head, columns, sums, silent, judged) for head in self.weights.heads}
+        return {head.concept: NetworkOutput(self, head, columns, sums, silent, judged) for head in self.weights.heads}
 
     def _judge(self, columns: Columns, n: int, silent: Array) -> tuple[Array, Array] | None:
         """The cases with unknown inputs, and their mean outputs over their completions."""
@@ -111,12 +113,12 @@ class Runner:
         return np.ascontiguousarray(self.encoder.many(columns)), weights
 
 
-class Reading(Leaning):
+class NetworkOutput(Scores):
     """One concept's output nodes."""
 
     def __init__(
         self,
-        runner: Runner,
+        runner: CompiledNetwork,
         head: Head,
         columns: Columns,
         sums: Array,
@@ -168,6 +170,6 @@ class Reading(Leaning):
         amounts = head.origin + head.unit * self.outputs
         if head.reading == "nearest":
             return -abs(amounts - concept.codes)
-        if self.runner.typed:
+        if self.runner.typed or not isinstance(concept, Number):
             return amounts
         return np.clip(amounts.round() if concept.whole else amounts, *concept.bounds)

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import Array
+from ...knowledge.activations import ACTIVATIONS
+from ...knowledge.concepts import Array, Number, Several, Word
+from ..dependencies import Dependencies
 from .forward import ramp
-from .loose_ends import LooseEnds
-from .runner import RISING, Reading, Runner
+from .network import RISING, CompiledNetwork, NetworkOutput
 
 MARGIN = 1e-4  # far above the rounding of the sums
 
@@ -20,7 +20,7 @@ Lines = tuple[Array, Array, Array, Array]  # the slope and offset of the line be
 
 
 class Bounds:
-    def __init__(self, runner: Runner, cells: Mapping[str, Array]) -> None:
+    def __init__(self, runner: CompiledNetwork, cells: Mapping[str, Array]) -> None:
         self.layers, encoder = runner.layers, runner.encoder
         self.fixed = encoder.many(cells)[0].astype(float)
         self.low, self.high = np.zeros((2, encoder.size))  # of the open nodes that vary by themselves
@@ -33,9 +33,9 @@ class Bounds:
                 continue
             # The own recipe reads "cannot say" as every node off. Other weights give a mean over the answers.
             off = np.zeros((int(not runner.completes or bool(concept.ask_if or concept.formula)), len(encoding.nodes)))
-            if concept.kind == "word":
+            if isinstance(concept, Word):
                 self.choices.append((nodes, np.vstack([encoding.table, off])))
-            elif concept.kind == "several":
+            elif isinstance(concept, Several):
                 self.high[nodes] = 1
             else:
                 raw = concept.name in runner.model.networks_for  # typed-in weights keep to no range
@@ -96,10 +96,10 @@ def _lines(activation: str, low: Array, high: Array) -> Lines:
     return slope, bottom - slope * low, slope, top - slope * high
 
 
-def holds(ends: LooseEnds, name: str) -> bool:
+def holds(ends: Dependencies, name: str) -> bool:
     """Whether the network that concludes a concept is sure to keep its value, among those not surely vetoed."""
     reading = ends.run.leanings.get(name)
-    if not isinstance(reading, Reading) or reading.silent[0] or reading.concept.kind == "number":
+    if not isinstance(reading, NetworkOutput) or reading.silent[0] or isinstance(reading.concept, Number):
         return False
     if name in ends.run.engine.graded:
         return False
@@ -140,7 +140,7 @@ def holds(ends: LooseEnds, name: str) -> bool:
     return bool(beaten.all() and not concept.mistakes and (low[value] > 0.5 or not runner.weights.abstains))
 
 
-def _cheapest(reading: Reading, value: int, rivals: Array, low: Array, high: Array) -> bool:
+def _cheapest(reading: NetworkOutput, value: int, rivals: Array, low: Array, high: Array) -> bool:
     """Whether no rival can cost less. `low` and `high` bound each value's sum less the verdict's."""
     if reading.head.activation != "softmax" or reading.runner.completes:
         return False

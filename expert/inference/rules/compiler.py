@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import INAPPLICABLE, OPEN, UNKNOWN, Cell, Concept
-from ..knowledge.encodings import AGREEMENT
-from ..knowledge.errors import ExpertError
-from ..knowledge.expressions import (
+from ...knowledge.concepts import INAPPLICABLE, OPEN, UNKNOWN, Cell, Concept, Number
+from ...knowledge.concepts.partial import AGREEMENT
+from ...knowledge.errors import ExpertError
+from ...knowledge.expressions import (
     Amount,
     AtLeast,
     Chance,
@@ -167,7 +167,7 @@ class Compiler:
         match formula:
             case Constant(number):
                 return lambda case, live: number
-            case Amount(name) if self.concepts[name].kind == "number":
+            case Amount(name) if isinstance(self.concepts[name], Number):
                 return lambda case, live: where(abs(case[name]) < math.inf, case[name], math.nan)
             case Amount(name):
                 code = _looked_up([*self.concepts[name].codes.tolist(), *[math.nan] * 3])
@@ -220,4 +220,4 @@ class Compiler:
             passed = sum(beyond(result - limit, abs(limit) * AGREEMENT) for limit, beyond in limits)
             return where(applies(case), where(result != result, UNKNOWN, passed), INAPPLICABLE)
 
-        return number if concept.kind == "number" else band
+        return number if isinstance(concept, Number) else band

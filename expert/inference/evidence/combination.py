@@ -4,9 +4,9 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, get_args
 
-from ..knowledge import evidence
-from ..knowledge.errors import ExpertError
-from ..knowledge.words import as_number, listed
+from ...knowledge import evidence
+from ...knowledge.errors import ExpertError
+from ...knowledge.words import as_number, listed
 
 Values = Iterable[Hashable] | Hashable  # one word stands for the set that holds just it
 

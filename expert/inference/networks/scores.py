@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..knowledge.concepts import UNKNOWN, Array, Concept
+from ...knowledge.concepts import UNKNOWN, Array, Concept, Number, Several
 
 
-class Leaning(ABC):
+class Scores(ABC):
     """Every array is (cases, values), or (cases, 1) for an amount."""
 
     concept: Concept
@@ -34,9 +34,9 @@ class Leaning(ABC):
     def cells(self, vetoed: Array | None = None) -> Array:
         """`vetoed` is (cases, values)."""
         concept, scores = self.concept, self.scores
-        if concept.kind == "number":
+        if isinstance(concept, Number):
             return np.where(self.silent, np.nan, scores[:, 0])
-        if concept.kind == "several":
+        if isinstance(concept, Several):
             return np.where(
                 self.silent, UNKNOWN, self._several(scores if vetoed is None else np.where(vetoed, -np.inf, scores))
             )

@@ -5,18 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ..knowledge.activations import softmax
-from ..knowledge.concepts import Array, Concept
-from .completions import possible
-from .doubt import own_chances
-from .engine import Engine
-from .run import Run
+from ...knowledge.activations import softmax
+from ...knowledge.concepts import Array, Concept, Number, Several
+from ..engine import Engine
+from ..networks.completions import possible
+from ..propagation import own_chances
+from ..working_memory import WorkingMemory
 
 DRAWS = 384
 LOOKED_AHEAD = 160  # answers
 
 
-def telling_numbers(engine: Engine, concept: Concept) -> Array:
+def telling_numbers(engine: Engine, concept: Number) -> Array:
     """A number on each limit that rules and bands set for a concept, and one in each range between them."""
     limits = np.array(engine.model.limits.get(concept.name, []))
     if concept.whole:
@@ -37,14 +37,14 @@ def tolerance(engine: Engine, concept: Concept) -> float:
     return (high - low) / 20
 
 
-def changes(now: Run, later: Run, goals: Sequence[str], each: int, weighed: bool = True) -> Array:
+def changes(now: WorkingMemory, later: WorkingMemory, goals: Sequence[str], each: int, weighed: bool = True) -> Array:
     """What it would cost to have given the verdicts of `now` in each of its cases' `each` continuations."""
     costs = np.zeros(later.n)
     for concept in map(now.model.concepts.__getitem__, goals):
         before, after = np.repeat(now.cells[concept.name], each), later.cells[concept.name]
         both = concept.known(before) & concept.known(after)
         cost = (concept.known(before) != concept.known(after)) * 1.0
-        if concept.kind == "number":
+        if isinstance(concept, Number):
             cost[both] = abs(before[both] - after[both]) > tolerance(now.engine, concept) + 1e-12 * abs(before[both])
         elif concept.mistakes and weighed:
             cost[both] = concept.costs[before[both], after[both]]
@@ -58,7 +58,7 @@ class Sampler:
     """Draws answers from the kinds of case that training found; with no cases, evenly."""
 
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.population = engine, engine.training.population
+        self.engine, self.population = engine, engine.training.latent_classes
         self.shares = self.population.shares if self.population else np.ones(1)
         self.answers: dict[str, Array] = {}
         self.chances: dict[str, Array] = {}  # (kinds, answers)
@@ -67,7 +67,7 @@ class Sampler:
                 cells, chances = self.population.cells[name].astype(concept.dtype), self.population.chances[name]
             else:
                 cells = possible(concept, None)[0]
-                if concept.kind == "number":
+                if isinstance(concept, Number):
                     cells = np.union1d(cells, telling_numbers(engine, concept))
                     cells = cells if len(cells) else np.array([-1.0, 0, 1, 10, 100])
                 chances = np.full((len(self.shares), len(cells)), 1 / len(cells))
@@ -93,7 +93,7 @@ class Sampler:
             for name in self.answers
         }
 
-    def kinds(self, run: Run, told: Mapping[str, Array | bool]) -> Array:
+    def kinds(self, run: WorkingMemory, told: Mapping[str, Array | bool]) -> Array:
         """(cases, kinds): the chance of each kind, given the answers that have been told."""
         population = self.population
         if population is None:
@@ -129,7 +129,7 @@ class Prospects:
     def __init__(
         self,
         sampler: Sampler,
-        run: Run,
+        run: WorkingMemory,
         told: Sequence[str],
         open: Sequence[str],
         goals: Sequence[str],
@@ -157,12 +157,14 @@ class Prospects:
     @property
     def risk(self) -> float:
         """The chance that the verdict changes, each change weighed by its cost."""
-        return float(self.weights @ self.changes) * (self.sampler.population.caution if self.sampler.population else 1)
+        return float(self.weights @ self.changes) * (
+            self.sampler.population.risk_factor if self.sampler.population else 1
+        )
 
     def outcomes(self, goal: str) -> Array:
         """A small number for each draw's verdict. An amount is sorted into fifths."""
         concept, cells = self.run.model.concepts[goal], self.later.cells[goal]
-        if concept.kind == "number" and len(np.unique(cells)) > 5:
+        if isinstance(concept, Number) and len(np.unique(cells)) > 5:
             cells = np.searchsorted(np.sort(cells)[DRAWS // 5 :: DRAWS // 5], cells)
         return np.minimum(np.unique(cells, return_inverse=True)[1], 40)
 
@@ -199,7 +201,7 @@ class Prospects:
         told = np.zeros(len(names))
         for goal in goals:
             chances = own_chances(ahead, goal, calibrated=False)
-            chances = np.c_[chances, 1 - chances] if ahead.model.concepts[goal].kind == "several" else chances
+            chances = np.c_[chances, 1 - chances] if isinstance(ahead.model.concepts[goal], Several) else chances
             mean = np.add.reduceat(likely * chances, ends[:-1])
             told += _entropy(mean).sum(1) - np.add.reduceat(likely * _entropy(chances), ends[:-1]).sum(1)
         return told

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..knowledge.concepts import INAPPLICABLE, OPEN, UNKNOWN, Array, Cell, Concept
-from ..knowledge.encodings import AGREEMENT
-from ..knowledge.expressions import (
+from ...knowledge.concepts import INAPPLICABLE, OPEN, UNKNOWN, Array, Cell, Concept, Number, Several
+from ...knowledge.concepts.partial import AGREEMENT
+from ...knowledge.expressions import (
     AtLeast,
     Condition,
     Constant,
@@ -29,9 +29,9 @@ from ..knowledge.expressions import (
     threshold,
     walk,
 )
-from ..knowledge.rules import Conclusion, Rule
-from .distinct import bit_type, places
-from .logic import Case, Compiler, Test, can_fail
+from ...knowledge.rules import Conclusion, Rule
+from ..distinct import bit_type, places
+from .compiler import Case, Compiler, Test, can_fail
 
 MOST_CLAUSES = 32  # a condition that would spread into more is evaluated as it stands
 
@@ -160,7 +160,7 @@ class Rulebook:
             self._others.append((_truth_of(Compiler(concepts, owner).test(test)), self._table([(users[test], truths)])))
         for name, tests in by_concept.items():
             concept = concepts[str(name)]
-            ranges = _Ranges(concept.name, limits_in(tests, concept.name)) if concept.kind == "number" else None
+            ranges = _Ranges(concept.name, limits_in(tests, concept.name)) if isinstance(concept, Number) else None
             cells = ranges.cells if ranges else np.array([*range(len(concept.values)), OPEN, INAPPLICABLE, UNKNOWN])
             table = self._table([(users[test], Compiler(concepts).test(test)({name: cells}, False)) for test in tests])
             if ranges:
@@ -218,7 +218,7 @@ class Rulebook:
         allowed = self.firm & ~self.saying(vetoed)
         fired, undecided = sure & allowed, may & ~sure & (allowed | self.strong)
         fallback: Cell = concept.marks.unknown if undecided else concept.otherwise
-        if concept.kind == "several":
+        if isinstance(concept, Several):
             fallback = UNKNOWN if undecided else (fallback or 0) & ~vetoed
             return Ruling(fired, self.values_of(fired) or UNKNOWN, vetoed, fallback)
         if fallback is None or (vetoed and fallback >= 0 and vetoed >> fallback & 1):

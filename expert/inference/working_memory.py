@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import UNKNOWN, Array, Cell, Columns, Concept
+from ..knowledge.concepts import UNKNOWN, Array, Cell, Columns, Concept, Number, Several
 from ..knowledge.model import Step
 from .distinct import distinct, for_each, groups, places
 from .engine import Engine
-from .leaning import Leaning
-from .logic import Compiler, chances_of
-from .rulebook import Rulebook, Ruling
-from .runner import Reading
-from .weighing import Support, Weighing, degree
+from .evidence.fusion import FusedEvidence, Support, degree
+from .networks.network import NetworkOutput
+from .networks.scores import Scores
+from .rules.compiler import Compiler, chances_of
+from .rules.rulebook import Rulebook, Ruling
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Rulings:
         return np.array([getattr(ruling, field) for ruling in self.each], dtype)[self.which]
 
 
-class Run:
+class WorkingMemory:
     """`strict` makes bad arithmetic an error. In cases that are only supposed, it gives an unknown."""
 
     def __init__(
@@ -44,26 +44,26 @@ class Run:
         self.cells: dict[Any, Array] = {
             name: given[name] if name in given else concept.blank(n) for name, concept in self.model.asked.items()
         }
-        self.readings: dict[str, dict[str, Reading]] = {}  # by network, then by concept
-        self.leanings: dict[str, Leaning] = {}
+        self.readings: dict[str, dict[str, NetworkOutput]] = {}  # by network, then by concept
+        self.leanings: dict[str, Scores] = {}
         self.rulings: dict[str, Rulings] = {}
         self.take(engine.steps if steps is None else [step for step in engine.steps if step in steps])
 
     @classmethod
-    def of_one(cls, engine: Engine, cells: Mapping[str, Cell]) -> "Run":
+    def of_one(cls, engine: Engine, cells: Mapping[str, Cell]) -> "WorkingMemory":
         asked = engine.model.asked
         return cls(
             engine, {name: np.array([cells[name]], each.dtype) for name, each in asked.items() if name in cells}, 1
         )
 
-    def varied(self, columns: Columns, n: int) -> "Run":
+    def varied(self, columns: Columns, n: int) -> "WorkingMemory":
         """This one case, n times over, with these columns in place of its own."""
         same = {name: cells.repeat(n) for name, cells in self.given.items() if name not in columns}
-        return Run(self.engine, {**same, **columns}, n, strict=False)
+        return WorkingMemory(self.engine, {**same, **columns}, n, strict=False)
 
-    def supposing(self, name: str, cells: Array) -> "Run":
+    def supposing(self, name: str, cells: Array) -> "WorkingMemory":
         """The same cases, had a concluded concept come out otherwise."""
-        other = Run(self.engine, self.given, self.n, strict=False, steps=())
+        other = WorkingMemory(self.engine, self.given, self.n, strict=False, steps=())
         other.cells, other.readings = self.cells | {name: cells}, dict(self.readings)
         other.leanings, other.rulings = dict(self.leanings), dict(self.rulings)
         changed = {Step(name)}
@@ -81,7 +81,7 @@ class Run:
                 else:
                     self._settle(self.model.concepts[name])
 
-    def read(self, name: str) -> dict[str, Reading]:
+    def read(self, name: str) -> dict[str, NetworkOutput]:
         return self.engine.runners[name].many(self.cells, self.n)
 
     def _run_network(self, name: str) -> None:
@@ -113,15 +113,15 @@ class Run:
             self.leanings[name] = leaning
             if not book:
                 return leaning.cells()
-        cells = self._amounts(rulings, live) if concept.kind == "number" else rulings.column("cell", concept.dtype)
-        ruled = rulings.column("cell") != UNKNOWN if concept.kind == "number" else cells != UNKNOWN
+        cells = self._amounts(rulings, live) if isinstance(concept, Number) else rulings.column("cell", concept.dtype)
+        ruled = rulings.column("cell") != UNKNOWN if isinstance(concept, Number) else cells != UNKNOWN
         rest = concept.blank(self.n)
         if leaning:
             vetoes = [[each.vetoed >> value & 1 for value in range(len(concept.values))] for each in rulings.each]
             rest = leaning.cells(np.array(vetoes, bool)[which] if any(map(any, vetoes)) else None)
         if name not in self.model.networks_for:
             rest = np.where(concept.known(rest), rest, rulings.column("fallback", concept.dtype))
-        if concept.kind == "several" and leaning:
+        if isinstance(concept, Several) and leaning:
             cells = cells | np.where(leaning.silent, 0, np.maximum(rest, 0))
         return np.where(ruled, cells, rest)
 
@@ -134,14 +134,14 @@ class Run:
                 )[rows]
         return amounts
 
-    def _leaning(self, concept: Concept, supports: list[Support]) -> Leaning | None:
+    def _leaning(self, concept: Concept, supports: list[Support]) -> Scores | None:
         name, fusion = concept.name, self.model.fusions.get(concept.name)
         readings = [self.readings[network.name][name] for network in self.model.networks_for.get(name, [])]
         if not fusion and not supports:
             return readings[0] if readings else None
         source = fusion.name if fusion else readings[0].source if readings else ""
         rule = fusion.rule if fusion else "dempster"
-        return Weighing(concept, source, readings, supports, self.engine.trust(name), rule, self.n)
+        return FusedEvidence(concept, source, readings, supports, self.engine.trust(name), rule, self.n)
 
     def _supports(self, book: Rulebook) -> list[Support]:
         strong = dict.fromkeys(
@@ -163,13 +163,13 @@ class Run:
     def _degrees(self, name: str) -> Any:
         """(cases, values): how strongly each value of a concluded concept is held."""
         leaning = self.leanings[name]
-        held = leaning.belief if isinstance(leaning, Weighing) and not leaning.readings else leaning.chances
+        held = leaning.belief if isinstance(leaning, FusedEvidence) and not leaning.readings else leaning.chances
         return None if held is None else self.overruled(name, held)
 
     def ranked(self, name: str) -> Array | None:
         """Where rules with strengths conclude several values: each case's values, the best supported first."""
         concept, weighing = self.model.concepts[name], self.leanings.get(name)
-        if concept.kind != "several" or not isinstance(weighing, Weighing) or not weighing.supports:
+        if not isinstance(concept, Several) or not isinstance(weighing, FusedEvidence) or not weighing.supports:
             return None
 
         def in_order(cell: int, *order: int) -> tuple[str, ...] | None:
@@ -191,7 +191,7 @@ class Run:
         if name not in self.leanings:
             return np.ones(self.n, bool)
         concept, silent = self.model.concepts[name], self.leanings[name].silent
-        if name not in self.rulings or concept.kind == "several":
+        if name not in self.rulings or isinstance(concept, Several):
             return silent
         return silent | (self.rulings[name].column("cell", np.intp) != UNKNOWN)
 
@@ -199,7 +199,7 @@ class Run:
         """Degrees of belief in each value, with what firm rules concluded made sure."""
         concept = self.model.concepts[name]
         degrees = np.where(self.ruled(name)[:, None], concept.bits(self.cells[name]), degrees)
-        if concept.kind == "several" and name in self.rulings:
+        if isinstance(concept, Several) and name in self.rulings:
             had, vetoed = (
                 concept.bits(self.rulings[name].column(field, concept.dtype)) for field in ("cell", "vetoed")
             )

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..knowledge import evidence
-from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import Array, Concept
-from ..knowledge.expressions import AtLeast, Condition, Has, Is
-from ..knowledge.rules import Conclusion
-from ..knowledge.weights import Trust
-from .leaning import Leaning
-from .logic import Case, Compiler
-from .runner import Reading
+from ...knowledge import evidence
+from ...knowledge.activations import ACTIVATIONS
+from ...knowledge.concepts import Array, Concept, Several, Word
+from ...knowledge.expressions import AtLeast, Condition, Has, Is
+from ...knowledge.rules import Conclusion
+from ...knowledge.weights import Credibility
+from ..networks.network import NetworkOutput
+from ..networks.scores import Scores
+from ..rules.compiler import Case, Compiler
 
 YES, NO = 1, 2  # the frame on which each of several values is weighed
 
@@ -44,14 +44,14 @@ def degree(condition: Condition, case: Case, leanings: Mapping[str, Array], comp
     return holds * 1.0
 
 
-class Weighing(Leaning):
+class FusedEvidence(Scores):
     def __init__(
         self,
         concept: Concept,
         source: str,
-        readings: Sequence[Reading],
+        readings: Sequence[NetworkOutput],
         supports: Sequence[Support],
-        trust: Trust,
+        trust: Credibility,
         rule: str,
         n: int,
     ) -> None:
@@ -67,7 +67,7 @@ class Weighing(Leaning):
         # A group with no answers knows only the usual shares of the values, which is no evidence on this case.
         self.heard = [~each.silent & (each.share_known > 0) if len(readings) > 1 else ~each.silent for each in readings]
         size = len(concept.values)
-        if concept.kind == "word":
+        if isinstance(concept, Word):
             combined = [self._combine((1 << size) - 1, {value: 1 << value for value in range(size)}, rule)]
             self._sets = [(combined[0][0], 1 << value) for value in range(size)]
         else:
@@ -75,16 +75,16 @@ class Weighing(Leaning):
             self._sets = [(masses, YES) for masses, _ in combined]
         self.conflict = np.max([np.broadcast_to(conflict, n) for _, conflict in combined], axis=0)
         spoken = np.any([np.zeros(n, bool), *self.heard, *(each.strength > 0 for each in supports)], axis=0)
-        self.silent = ~spoken | (self.plausibility.sum(1) == 0) if concept.kind == "word" else ~spoken
+        self.silent = ~spoken | (self.plausibility.sum(1) == 0) if isinstance(concept, Word) else ~spoken
 
     def _combine(self, frame: int, sets: dict[int, int], rule: str) -> tuple[evidence.Masses, Any]:
         sources: list[evidence.Masses] = []
         for reading, heard in zip(self.readings, self.heard):
             chances = np.ascontiguousarray(np.transpose(reading.chances))  # type: ignore[arg-type]
             masses = {members: chances[value] for value, members in sets.items()}
-            if self.concept.kind == "several":
+            if isinstance(self.concept, Several):
                 masses[NO] = 1 - masses[YES]
-            sources.append(evidence.discount(masses, self.trust.credibility.get(reading.source, 1.0) * heard, frame))
+            sources.append(evidence.discount(masses, self.trust.by_network.get(reading.source, 1.0) * heard, frame))
         for _, conclusion, strength in self.supports:
             if members := sets.get(conclusion.value or 0):
                 sources.append(evidence.support(frame ^ members if conclusion.veto else members, strength, frame))
@@ -113,19 +113,19 @@ class Weighing(Leaning):
     def sums(self) -> Array:
         """The pignistic chances as log odds, which calibration scales."""
         logs = np.log(np.maximum(self.outputs, 1e-12))
-        return logs if self.concept.kind == "word" else logs - np.log(np.maximum(1 - self.outputs, 1e-12))
+        return logs if isinstance(self.concept, Word) else logs - np.log(np.maximum(1 - self.outputs, 1e-12))
 
     @cached_property
     def chances(self) -> Array:
         if self.trust.calibration is None:
             return self.outputs
-        activation = ACTIVATIONS["softmax" if self.concept.kind == "word" else "sigmoid"]
+        activation = ACTIVATIONS["softmax" if isinstance(self.concept, Word) else "sigmoid"]
         doubt = self.trust.by_conflict.at(self.conflict) if self.trust.by_conflict else 1
         return activation.apply(self.sums * self.trust.calibration.at(self.share_known) * doubt)
 
     @cached_property
     def scores(self) -> Array:
         outputs = self.outputs.round(12)  # so that a tie on paper is a tie here
-        if self.concept.kind == "several":
+        if isinstance(self.concept, Several):
             return np.where(self.belief > 0, outputs - 0.5, -np.inf)
         return np.where(self.belief > 0, outputs, -np.inf)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
-from ..knowledge.weights import Tally
+from ...knowledge.concepts import Array, Concept, Number, Several, Word
+from ...knowledge.weights import Tally
 
 ALL_UP_TO = 1024
 SAMPLE = 64
@@ -17,9 +17,9 @@ def possible(concept: Concept, tally: Tally | None) -> tuple[Array, Array]:
     if tally is not None and tally.counts.any():
         return tally.cells.astype(concept.dtype), tally.counts / tally.counts.sum()
     cells: Array
-    if concept.kind == "word":
+    if isinstance(concept, Word):
         cells = np.arange(len(concept.values))
-    elif concept.kind == "several":
+    elif isinstance(concept, Several):
         size = len(concept.values)
         few = size <= 6
         bits = concept.bits(np.arange(1 << size)) if few else np.random.default_rng(0).random((SAMPLE, size)) < 0.5
@@ -36,7 +36,7 @@ def possible(concept: Concept, tally: Tally | None) -> tuple[Array, Array]:
 
 def gaps_in(concept: Concept, cells: Array) -> Array:
     """With a node a value, a concept that does not apply has all of them off. One node has no such state."""
-    return ~concept.known(cells) if concept.kind == "number" or concept.scale else concept.unknown(cells)
+    return ~concept.known(cells) if isinstance(concept, Number) or concept.scale else concept.unknown(cells)
 
 
 def every_combination(sizes: Sequence[int]) -> list[Array]:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..knowledge.concepts import Answer, Array, Cell, Concept
-from .completions import possible
-from .doubt import chance_of_value, own_chances
-from .logic import Miscalculation
-from .prospects import changes, telling_numbers
-from .run import Run
-from .verdicts import Decision, plain
+from ...knowledge.concepts import Answer, Array, Cell, Concept, Number, Several, Word
+from ..consultation.sampling import changes, telling_numbers
+from ..networks.completions import possible
+from ..propagation import chance_of_value, own_chances
+from ..rules.compiler import Miscalculation
+from ..verdicts import Decision, plain
+from ..working_memory import WorkingMemory
 
 MOST_CHANGES = 6
 SHOWN = 3
@@ -40,7 +40,7 @@ Moves = tuple[Move, ...]
 class Search:
     """Tries every single change, then the most promising ones together. `wanted` is a value's index."""
 
-    def __init__(self, run: Run, goal: str, names: Sequence[str], wanted: int | None = None) -> None:
+    def __init__(self, run: WorkingMemory, goal: str, names: Sequence[str], wanted: int | None = None) -> None:
         self.run, self.goal, self.wanted, self.concepts = run, goal, wanted, run.model.concepts
         self.moves = [
             move for name in names for move in self._moves(self.concepts[name]) if self.concepts[name].change != "never"
@@ -49,13 +49,14 @@ class Search:
 
     def _moves(self, concept: Concept) -> list[Move]:
         now = self.run.cells[concept.name].tolist()[0]
-        if concept.kind == "several":
+        if isinstance(concept, Several):
             flipped = (now ^ 1 << value for value in range(len(concept.values)))
             return [Move(concept.name, cell, 1) for cell in flipped if cell.bit_count() >= concept.at_least]
-        if concept.kind == "word":
+        if isinstance(concept, Word):
             cells = np.arange(len(concept.values))
             gaps = (concept.ranks - concept.ranks[now]) / len(cells) if concept.ordered else (cells != now) * 1.0
         else:
+            assert isinstance(concept, Number)
             tally = self.run.engine.training.tallies.get(concept.name)
             usual = possible(concept, tally)[0]
             ends = (tally and tally.span) or concept.range or now + (abs(now) or 1) * np.array([-1, -0.9, -0.5, 1, 9])
@@ -81,7 +82,7 @@ class Search:
         for name, column in columns.items():
             if self.concepts[name].ask_if:
                 found &= (column == self.run.given[name]) | self.concepts[name].known(later.cells[name])
-        if concept.kind == "number":
+        if isinstance(concept, Number):
             return found, np.nan_to_num(abs(cells - now))
         chances = own_chances(later, self.goal, calibrated=False)
         if self.wanted is None:
@@ -124,7 +125,7 @@ class Search:
         """The same changes, with each number the roundest near the point where the verdict turns."""
         for place, move in enumerate(trial):
             concept = self.concepts[move.name]
-            if concept.kind == "number":
+            if isinstance(concept, Number):
                 now = float(self.run.cells[move.name][0])
                 step = 10.0 ** np.floor(np.log10(abs(move.cell - now) / 8))
                 step = max(step, 1) if concept.whole else step

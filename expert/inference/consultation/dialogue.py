@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..knowledge.concepts import Cell, Concept
-from ..knowledge.expressions import concepts_in
-from ..knowledge.model import Step
-from ..knowledge.words import listed, quoted
-from .guarantee import bounded, ends_of, guaranteed, mattering
-from .loose_ends import LooseEnds
-from .prospects import Prospects, Sampler
-from .verdicts import Decision
+from ...knowledge.concepts import Cell, Concept, Number
+from ...knowledge.expressions import concepts_in
+from ...knowledge.model import Step
+from ...knowledge.words import listed, quoted
+from ..dependencies import Dependencies
+from ..guarantees import bounded, ends_of, guaranteed, mattering
+from ..verdicts import Decision
+from .sampling import Prospects, Sampler
 
 Status = Literal["open", "final", "settled", "provisional"]
 
@@ -74,7 +74,7 @@ class Consultation:
         self.decision = Decision(engine, engine.read({}) | dict(told))
         self.run = self.decision.decisions.run
         self.unsaid = {name for name, cell in told.items() if self.model.concepts[name].unknown(cell)}
-        self.loose = LooseEnds(self.run, self.unsaid) if self.unsaid else self.decision.decisions.loose_ends
+        self.loose = Dependencies(self.run, self.unsaid) if self.unsaid else self.decision.decisions.loose_ends
         ends = ends_of(self.loose, goals)
         self.open = self.loose.names(int(ends.missing))
         unconcluded = [goal for goal in goals if self.model.concepts[goal].unknown(self.run.cells[goal][0])]
@@ -163,7 +163,7 @@ class Consultation:
         if concept.required:
             return "No network concludes without it."
         goal = model.concepts[next(goal for goal in self.goals if concept.name in model.questions_for([goal]))]
-        told_apart = self._told_apart(concept, goal) if goal.kind != "number" else []
+        told_apart = self._told_apart(concept, goal) if not isinstance(goal, Number) else []
         if len(told_apart) < 2:
             return f"It could change the verdict on {goal.wording}."
         return f"It helps to tell {told_apart[0]} from {listed(told_apart[1:], 'or')}."

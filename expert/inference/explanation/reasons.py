@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import Answer, Array, Cell
-from ..knowledge.expressions import concepts_in
-from ..knowledge.words import listed
+from ...knowledge.concepts import Answer, Array, Cell, Number
+from ...knowledge.expressions import concepts_in
+from ...knowledge.words import listed
+from ..distinct import places
+from ..engine import Engine
+from ..evidence.fusion import FusedEvidence
+from ..guarantees import guaranteed
+from ..propagation import chance_of_value, own_chances
+from ..verdicts import Decision, Decisions, plain
+from ..working_memory import WorkingMemory
 from .counterfactuals import Counterfactual, Search
-from .distinct import places
-from .doubt import chance_of_value, own_chances
-from .engine import Engine
-from .guarantee import guaranteed
-from .run import Run
-from .verdicts import Decision, Decisions, plain
-from .weighing import Weighing
 
 GREEDY_STEPS = 6
 PROOF_TRIALS = 1000  # over the number of questions: how many sets of answers are tried as a proof
@@ -59,18 +59,18 @@ class Explanation:
             name: self._concepts[name].answer(self._run.cells[name][0]) for name, keep in zip(self._names, kept) if keep
         }
 
-    def _with_only(self, kept: Array) -> Run:
+    def _with_only(self, kept: Array) -> WorkingMemory:
         """`kept` is (cases, answers)."""
         given = {
             name: np.where(keep, self._run.cells[name], self._concepts[name].marks.unknown)
             for name, keep in zip(self._names, kept.T)
         }
-        return Run(self._run.engine, given, len(kept), strict=False)
+        return WorkingMemory(self._run.engine, given, len(kept), strict=False)
 
-    def _support(self, run: Run) -> Array:
+    def _support(self, run: WorkingMemory) -> Array:
         """How strongly each case speaks for this verdict, as log odds; for a number, how near it comes."""
         cell = self._run.cells[self.goal]
-        if self._concept.kind == "number":
+        if isinstance(self._concept, Number):
             return -np.nan_to_num(abs(run.cells[self.goal] - cell), nan=1e30, posinf=1e30)
         chance = np.clip(
             chance_of_value(self._concept, cell, own_chances(run, self.goal, calibrated=False)), 1e-15, 1 - 1e-15
@@ -104,7 +104,7 @@ class Explanation:
         cell, full, support = self._run.cells[self.goal], self.verdict, self._support(run)
         enough = (
             abs(verdicts.cells - cell) <= (self._concept.tolerance or 0)
-            if self._concept.kind == "number"
+            if isinstance(self._concept, Number)
             else run.verdicts(self.goal) == self._run.verdicts(self.goal)
         )
         enough &= verdicts.source == full.source
@@ -203,7 +203,7 @@ class Explanation:
         if (leaning := run.leanings.get(name)) and not run.ruled(name)[0]:
             for network in run.model.networks_for.get(name, []):
                 reading = run.readings[network.name][name]
-                if not isinstance(leaning, Weighing) or leaning.heard[leaning.readings.index(reading)][0]:
+                if not isinstance(leaning, FusedEvidence) or leaning.heard[leaning.readings.index(reading)][0]:
                     yield Link(name, concept.answer(reading.cells()[0]), "network", network.name), network.inputs
             if fusion := run.model.fusions.get(name):
                 yield Link(name, concept.answer(leaning.cells()[0]), "fusion", fusion.name, fusion.rule), ()

@@ -5,10 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import Array, Cell, Columns, Concept
-from ..knowledge.encodings import Encoding, Head
-from ..knowledge.weights import Layer
+from ...knowledge.activations import ACTIVATIONS
+from ...knowledge.concepts import Array, Cell, Columns, Concept, Number, Word
+from ...knowledge.encodings import Encoding, Head
+from ...knowledge.weights import Layer
 
 
 def forward(layers: Sequence[Layer], inputs: Array, outputs: list[Array] | None = None) -> Array:
@@ -57,7 +57,7 @@ class Encoder:
         self.concepts = [concepts[each.concept] for each in encodings]
         ends = list(accumulate((len(each.nodes) for each in encodings), initial=0))
         self.size, self.slices = ends[-1], list(map(slice, ends, ends[1:]))
-        numbers = [place for place, concept in enumerate(self.concepts) if concept.kind == "number"]
+        numbers = [place for place, concept in enumerate(self.concepts) if isinstance(concept, Number)]
         self._numbers = [self.concepts[place].name for place in numbers]
         self._ramps = tuple(np.hstack([np.empty((4, 0)), *(encodings[place].table for place in numbers)]))
         self._ramp_nodes = np.array([n for place in numbers for n in range(ends[place], ends[place + 1])], np.intp)
@@ -68,7 +68,7 @@ class Encoder:
                 [each.table.T, np.outer(np.zeros(len(each.nodes)) if each.blank is None else each.blank, [0, 0, 1])]
             ).astype(dtype, order="C")
             for each, concept in zip(encodings, self.concepts)
-            if concept.kind == "word"
+            if isinstance(concept, Word)
         }
         self._rows = [
             (each.concept, self._bytes(place)) for place, each in enumerate(encodings) if place not in numbers
@@ -94,9 +94,9 @@ class Encoder:
         nodes = np.empty((self.size, len(columns[self.concepts[0].name][rows])), self.dtype)
         for concept, encoding, place in zip(self.concepts, self.encodings, self.slices):
             cells = columns[concept.name][rows]
-            if concept.kind == "word":
+            if isinstance(concept, Word):
                 self._tables[concept.name].take(cells, 1, nodes[place], "wrap")
-            elif concept.kind == "number":
+            elif isinstance(concept, Number):
                 nodes[place] = ramp(cells, encoding.table[:, :, None])
             else:
                 nodes[place] = np.vstack([concept.bits(cells).T, cells >= 0])[: len(encoding.nodes)]

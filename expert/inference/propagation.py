@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Concept, Number, Several, Word
 from ..knowledge.model import Step
-from .run import Run
+from .working_memory import WorkingMemory
 
 
-def own_chances(run: Run, name: str, calibrated: bool = True) -> Array:
+def own_chances(run: WorkingMemory, name: str, calibrated: bool = True) -> Array:
     """(cases, values), taking all that the concept rests on as true. NaN where the chances are not known."""
     concept, leaning = run.model.concepts[name], run.leanings.get(name)
     if leaning is None:
@@ -21,10 +21,10 @@ def own_chances(run: Run, name: str, calibrated: bool = True) -> Array:
 
 def chance_of_value(concept: Concept, cells: Array, chances: Array) -> Array:
     had = concept.bits(cells)
-    return (chances * had).sum(1) if concept.kind == "word" else np.where(had, chances, 1 - chances).prod(1)
+    return (chances * had).sum(1) if isinstance(concept, Word) else np.where(had, chances, 1 - chances).prod(1)
 
 
-def chances(run: Run, goal: str) -> Array:
+def chances(run: WorkingMemory, goal: str) -> Array:
     """Each doubtful conclusion is varied by itself, and what it takes from the verdict goes to the other values."""
     concept, own = run.model.concepts[goal], own_chances(run, goal)
     had, result = concept.bits(run.cells[goal]), own
@@ -34,7 +34,7 @@ def chances(run: Run, goal: str) -> Array:
             for cells, weight in variants:
                 change = own_chances(run.supposing(name, cells), goal) - own
                 shift += np.where((change != 0) & (weight[:, None] != 0), change * weight[:, None], 0)
-            if concept.kind == "several":
+            if isinstance(concept, Several):
                 result = np.clip(result + np.where(had, np.minimum(shift, 0), np.maximum(shift, 0)), 0, 1)
             else:
                 loss = -np.minimum((shift * had).sum(1, keepdims=True), 0) / np.maximum(
@@ -46,13 +46,13 @@ def chances(run: Run, goal: str) -> Array:
     return np.where(concept.known(run.cells[goal])[:, None], result, np.nan)
 
 
-def _variants(run: Run, name: str, goal: str) -> Iterator[list[tuple[Array, Array]]]:
+def _variants(run: WorkingMemory, name: str, goal: str) -> Iterator[list[tuple[Array, Array]]]:
     """For each way that a conclusion can be wrong: the other cells that it might have, with their chances."""
     concept, cells = run.model.concepts[name], run.cells[name]
     known = concept.known(cells)
-    if concept.kind == "number":
+    if isinstance(concept, Number):
         # A network that reads a number is calibrated for its usual error. A rule's reliance on it has no known chance.
-        account = run.engine.training.accounts.get(run.leanings[name].source)
+        account = run.engine.training.reports.get(run.leanings[name].source)
         error = account.held_out.get(name) if account else None
         weight = np.where(run.ruled(name), 0, np.where(run.ruled(goal) | (error is None), np.nan, 0.25))
         steps = (-1.6 * error, 1.6 * error) if error is not None else ()
@@ -60,7 +60,7 @@ def _variants(run: Run, name: str, goal: str) -> Iterator[list[tuple[Array, Arra
         yield [*far, *((cells + step, weight) for step in steps)]
         return
     own = own_chances(run, name)
-    if concept.kind == "word":
+    if isinstance(concept, Word):
         yield [
             (np.where(known, value, cells), np.where(known, own[:, value], 0)) for value in range(len(concept.values))
         ]

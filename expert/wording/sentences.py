@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ..inference.verdicts import Verdict
-from ..knowledge.concepts import Answer, Concept
+from ..knowledge.concepts import Answer, Concept, Word
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
 
 if TYPE_CHECKING:
-    from ..inference.counterfactuals import Counterfactual
-    from ..inference.explanation import Explanation
+    from ..inference.explanation.counterfactuals import Counterfactual
+    from ..inference.explanation.reasons import Explanation
 
 STATUSES = {
     "open": "So far: some questions are still worth asking.",
@@ -61,7 +61,11 @@ def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[s
                 for each in values
             )
         elif ranked := sorted(
-            (pair for pair in verdict.belief.items() if pair[1] > 0 and (concept.kind == "word" or pair[0] in values)),
+            (
+                pair
+                for pair in verdict.belief.items()
+                if pair[1] > 0 and (isinstance(concept, Word) or pair[0] in values)
+            ),
             key=lambda pair: -pair[1],
         ):
             yield "Support: " + ", ".join(f"{concept.call(name)} {belief:.2f}" for name, belief in ranked[:8])

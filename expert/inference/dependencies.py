@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..knowledge.concepts import UNKNOWN, Array, Concept
+from ..knowledge.concepts import UNKNOWN, Array, Concept, Number, Several
 from ..knowledge.expressions import chances_in, concepts_in
 from .distinct import bit_type, distinct, groups, places
-from .logic import chances_of
-from .rulebook import Rulebook
-from .run import Run
+from .rules.compiler import chances_of
+from .rules.rulebook import Rulebook
+from .working_memory import WorkingMemory
 
 
 class Ends(NamedTuple):
@@ -46,7 +46,7 @@ def play(book: Rulebook, standing: int, loose: int, cell: int) -> Play:
     unsure, unknown = may & ~sure, now_may & ~now_sure
     barred = book.vetoed(sure)
     possible = may & book.firm & ~book.saying(barred)
-    if book.concept.kind == "several":
+    if isinstance(book.concept, Several):
         certain = book.values_of(sure & possible)
         vetoes = reduce(or_, (each for value, each in book.vetoes.items() if not barred >> value & 1), 0)
         clauses = unsure & (possible & ~book.saying(certain) | vetoes) | may & book.strong
@@ -69,14 +69,17 @@ def play(book: Rulebook, standing: int, loose: int, cell: int) -> Play:
     return Play(clauses, clauses & unknown & ~same, not anchor)
 
 
-class LooseEnds:
+class Dependencies:
     """The concepts in `closed` stay unknown for good.
 
     `holds(self, name)` may prove, for a single case, that a network keeps its value however open cells turn out.
     """
 
     def __init__(
-        self, run: Run, closed: Collection[str] = (), holds: Callable[["LooseEnds", str], bool] | None = None
+        self,
+        run: WorkingMemory,
+        closed: Collection[str] = (),
+        holds: Callable[["Dependencies", str], bool] | None = None,
     ) -> None:
         self.run, self.holds, model = run, holds, run.model
         self.questions, self.rules = list(model.asked), {rule.name: place for place, rule in enumerate(model.rules)}
@@ -140,7 +143,7 @@ class LooseEnds:
         run, name = self.run, concept.name
         rulings = run.rulings[name]
         loose = self.loose[name] = book.standing_many(self.cells, run.n, False)
-        cells = np.full(run.n, UNKNOWN) if concept.kind == "number" else run.cells[name]
+        cells = np.full(run.n, UNKNOWN) if isinstance(concept, Number) else run.cells[name]
         states, which = distinct(rulings.which, loose, cells)
         leaning = self.none if self.holds and self.holds(self, name) else self._leaning(name)
         ends = Ends(*(bits.copy() for bits in self.none))

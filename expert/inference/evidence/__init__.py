@@ -1,0 +1,1 @@
+"""Evidence at work: fusions, and rules with a strength."""

@@ -1,0 +1,1 @@
+"""Networks at work: the forward pass, unknown inputs, and bounds on the outputs."""

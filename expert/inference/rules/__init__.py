@@ -1,0 +1,1 @@
+"""Conditions, formulas and firm rules."""

@@ -1,0 +1,42 @@
+"""Answers that are partly known: `g or a`, `not b`, `<0.01`, `40 to 50`."""
+
+from dataclasses import dataclass
+
+AGREEMENT = 1e-12  # numbers that agree to 12 digits are equal
+_PAST_AGREEMENT = 3 * AGREEMENT
+_PAST_ZERO = 1e-250  # too small for anything to be measured in, and large enough to be multiplied
+
+
+@dataclass(frozen=True)
+class Among:
+    """One of some values."""
+
+    values: int  # a bit for each
+    text: str
+
+
+@dataclass(frozen=True)
+class Between:
+    """A number from `low` to `high`. An end that is left out, as in `<5`, is the nearest number that differs."""
+
+    low: float
+    high: float
+    stand_in: float  # for training: the limit, or the middle of two
+    text: str
+
+
+Partial = Among | Between
+
+
+def just_past(limit: float, direction: int) -> float:
+    """The nearest number above (1) or below (−1) a limit that is not equal to it."""
+    return limit + direction * max(abs(limit) * _PAST_AGREEMENT, _PAST_ZERO)
+
+
+def plain_limit(end: float, direction: int) -> float:
+    """A lower (−1) or upper (1) bound as it is shown. One that stands just inside a round number is that number."""
+    if abs(end) < _PAST_ZERO * 1e50:
+        return 0.0 if end * direction <= 0 else end
+    rounded = float(f"{end:.10g}")
+    outwards = (rounded - end) * direction
+    return rounded if AGREEMENT / 10 < outwards / abs(end) < AGREEMENT * 100 else end
