@@ -17,7 +17,7 @@ from pathlib import Path
 import expert
 from expert.api.loading import written
 from expert.language import trained
-from expert.learning.training import needs_cases
+from expert.learning.pipeline import needs_cases
 from tests.oracle import World
 
 FORMATS = Path(__file__).parent / "formats"

@@ -16,8 +16,8 @@ from ..knowledge.words import is_blank, spell
 from ..language.builder import build
 from ..language.source import Source, SourceError
 from ..language.writers import to_dsl, to_yaml
-from ..learning.lesson import Progress, quiet
-from ..learning.training import cases_hash, needs_cases
+from ..learning.pipeline import cases_hash, needs_cases
+from ..learning.progress import Progress, quiet
 from .base import KnowledgeBase, rows_named
 from .loading import load, parsed_source
 

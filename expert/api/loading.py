@@ -21,7 +21,7 @@ from .case_files import CaseFiles
 
 if TYPE_CHECKING:
     from ..cases.folds import Cases
-    from ..learning.lesson import Progress
+    from ..learning.progress import Progress
 
 log = logging.getLogger("expert")
 
@@ -70,7 +70,7 @@ class ParsedSource:
     ) -> "Cases":
         from ..cases.binding import BadCells, bind
         from ..cases.folds import cases_of
-        from ..learning.training import columns_needed
+        from ..learning.pipeline import columns_needed
 
         if not len(table):
             raise ExpertError(f"{table.origin} has no cases")
@@ -80,8 +80,8 @@ class ParsedSource:
         return cases_of(table, columns, group, time)
 
     def trained(self, cases: "Cases | None", seed: int = 0, progress: "Progress | None" = None) -> KnowledgeBase:
-        from ..learning.lesson import quiet
-        from ..learning.training import train
+        from ..learning.pipeline import train
+        from ..learning.progress import quiet
 
         if isinstance(seed, bool) or not hasattr(seed, "__index__") or seed < 0:
             raise ExpertError(f"a seed is a whole number from 0 up, not {seed}")

@@ -17,7 +17,7 @@ from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.weights import Training, Weights
 from ..knowledge.words import count, quoted
-from ..learning.training import train
+from ..learning.pipeline import train
 from . import scores
 from .replay import replay
 from .workers import Workers

@@ -25,7 +25,7 @@ from ..knowledge.words import count, numeral, quoted
 from ..language.builder import build
 from ..language.source import Document, Source
 from ..language.writers import quote, to_dsl, to_yaml
-from ..learning.features import between
+from ..learning.information import round_number_between
 from .covering import Coverer, Test
 
 DRAWN = 12_000
@@ -87,7 +87,12 @@ def _tests(concept: Concept, cells: Array, encoding: Encoding) -> Iterator[Test]
         slack = float(np.subtract(*np.quantile(levels, [0.75, 0.25]))) / 30  # room in which to find a round number
         gaps = [(levels[at - 1], levels[at]) for at in np.unique(np.clip(above, 1, len(levels) - 1))]
         for limit in sorted(
-            {between(low - slack, high + slack) if high - low < slack else between(low, high) for low, high in gaps}
+            {
+                round_number_between(low - slack, high + slack)
+                if high - low < slack
+                else round_number_between(low, high)
+                for low, high in gaps
+            }
             | {float(f"{step:.10g}") for step in steps}
         ):
             yield Test(concept, "<=", limit, known & (cells <= limit), ~known)

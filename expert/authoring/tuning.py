@@ -18,9 +18,9 @@ from ..language.builder import build
 from ..language.editing import Edits, edited
 from ..language.schema import validate
 from ..language.source import Document, Source
-from ..learning.classic import Classroom
-from ..learning.recipe import learn_by_recipe
-from ..learning.training import Rehearsal
+from ..learning.classic import ClassicTrainer, Run
+from ..learning.ensemble.recipe import learn_by_recipe
+from ..learning.pipeline import Rehearsal
 from . import scores
 from .workers import Workers
 
@@ -138,14 +138,14 @@ def _tried(models: Sequence[Model], name: str, cases: Cases, fold: Fold, seed: i
     both = Rehearsal(model, cases, seed)
     needed = model.upstream(model.needs[Step(name, True)])
     both.take([step for step in both.engine.steps if step in needed and step not in both.early])
-    whole, rows = both.lesson(network)
+    whole, rows = both.task(network)
     train, test = (np.flatnonzero(np.isin(rows, part)) for part in fold)
-    lesson = replace(whole, cases=whole.cases.take(train), ruled={}, given_folds=None)
+    task = replace(whole, cases=whole.cases.take(train), rule_premises={}, given_folds=None)
     if network.own_recipe:
-        results: Sequence[Any] = [learn_by_recipe(lesson)[:2]]
+        results: Sequence[Any] = [learn_by_recipe(task)[:2]]
     else:
         everything = np.arange(len(train))
-        results = Classroom(lesson).run([(each.networks[name].learn, everything) for each in models], seed)  # type: ignore[misc]
+        results = ClassicTrainer(task).train([Run(each.networks[name].learn, everything) for each in models], seed)  # type: ignore[arg-type]
     held, goal = whole.cases.take(test), whole.outputs[0]
     said = (
         CompiledNetwork(model, network, weights, both.tallies).many(held.columns, held.n)[goal.name].cells()

@@ -8,7 +8,7 @@ from typing import Any
 from joblib import Parallel, delayed, parallel_config
 
 from ..knowledge.errors import ExpertError, needs_extra
-from ..learning.lesson import Progress, quiet
+from ..learning.progress import Progress, quiet
 from ..learning.threads import one_blas_thread
 
 

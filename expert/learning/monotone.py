@@ -2,126 +2,168 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from ..knowledge.concepts import Array, Concept, Number
-from ..knowledge.encodings import FAR, known_node, output_nodes
+from ..knowledge.encodings import FAR, Encoding, Head, output_nodes
 from ..knowledge.errors import ExpertError
 from ..knowledge.networks import Network
 from ..knowledge.weights import Layer, Weights
-from . import trainer
-from .syllabus import Syllabus
+from .backpropagation import INPUT_LAYER, Layers, flatten, map_parameters
+from .optimizers import Constraints
+from .task import Task, head_sizes
 
-Layers = Sequence[Layer]
+
+def direction(network: Network, name: str) -> int:
+    """1 for a `rising` input, −1 for a `falling` one, and 0 for any other."""
+    if name in network.rising:
+        return 1
+    if name in network.falling:
+        return -1
+    return 0
 
 
-class Ladder:
-    """Ends a network in one score for each goal.
+class MonotoneArchitecture:
+    """A network with sign constraints on its weights, that ends in ordinal regression on one score for each goal.
 
     A value's sum is its rank times the score, less its own threshold, so a higher score can only move the verdict up.
+    In training, the scores are a layer of their own, and the ranks are the fixed weights from them to the outputs.
     """
 
-    def __init__(self, syllabus: Syllabus, wiring: Layers) -> None:
-        lesson, self.wiring = syllabus.lesson, wiring
-        self.network, self.firsts = lesson.network, [head.start for head in syllabus.heads]
+    def __init__(self, task: Task, heads: Sequence[Head], wiring: Layers, input_signs: Array) -> None:
+        """`input_signs` is (input nodes,): the sign that each node's weights must have, or 0 if they are free."""
         if any(layer.activation == "softmax" for layer in wiring[:-1]):
-            raise _broken(self.network, "a hidden softmax lowers some nodes as it raises others")
-        self.signs = np.array(
-            [
-                [_sign(self.network, concept.name) * (node != known_node(concept))]
-                for concept, encoding in zip(lesson.inputs, syllabus.encodings)
-                for node in encoding.nodes
-            ]
-        )
-        self.rungs = np.zeros((len(syllabus.heads), len(wiring[-1].nodes)))
-        for row, (head, concept) in enumerate(zip(syllabus.heads, lesson.outputs)):
-            self.rungs[row, head.nodes] = 1 if len(output_nodes(concept)) == 1 else concept.ranks - concept.ranks.mean()
-            _check_costs(self.network, concept)
+            raise _no_guarantee(task.network, "a hidden softmax lowers some nodes as it raises others")
+        for concept in task.outputs:
+            _check_costs(task.network, concept)
+        self._goals = task.network.outputs
+        self._heads = heads
+        self._wiring = wiring
+        self._input_signs = input_signs[:, None]
+        self._ranks = np.zeros((len(heads), len(wiring[-1].nodes)))  # (goals, output nodes)
+        for goal, (head, concept) in enumerate(zip(heads, task.outputs)):
+            one_node = len(output_nodes(concept)) == 1
+            self._ranks[goal, head.nodes] = 1 if one_node else concept.ranks - concept.ranks.mean()
 
-    def _scored(self, layers: Layers, matrix: Callable[[int, Array], Array], thresholds: float) -> list[Layer]:
-        """`matrix` is given the layer read and the old matrix. `thresholds` stands for each learned one."""
-        last = layers[-1]
-        joins = tuple(np.minimum.reduceat(abs(each), self.firsts, 1) for each in last.matrices)
-        lower = [*layers[:-1], Layer(self.network.outputs, last.reads, joins, np.zeros(len(self.rungs)), "linear")]
-        lower = [replace(each, matrices=tuple(map(matrix, each.reads, each.matrices))) for each in lower]
-        whole = [*lower, replace(last, reads=(len(layers),), matrices=(self.rungs,))]
-        return trainer.each_part(whole, np.asarray, lambda fixed: np.nan_to_num(fixed, nan=thresholds))
+    def initial(self, layers: Layers) -> Layers:
+        """An ordinary network's initial weights, with a score layer put in and every sign made right."""
 
-    def start(self, layers: Layers) -> Layers:
         def signed(lower: int, matrix: Array) -> Array:
-            return abs(matrix) if lower else np.where(self.signs, self.signs * abs(matrix), matrix)
+            signs = self._signs(lower)
+            return np.where(signs == 0, matrix, signs * abs(matrix))
 
-        return self._scored(layers, signed, 0)
+        return self._with_score_layer(layers, matrix=signed, learned_threshold=0)
 
-    def restraint(self) -> trainer.Restraint:
-        def bound(far: float) -> Array:
-            def limit(lower: int, joins: Array) -> Array:
-                return np.where((joins != 0) & ((1 if lower else self.signs) * far >= 0), far, 0)
+    def constraints(self) -> Constraints:
+        return Constraints(low=self._bound(-FAR), high=self._bound(FAR))
 
-            return trainer.flat(self._scored(self.wiring, limit, far)).astype(np.float32)
+    def _bound(self, unbounded: float) -> Array:
+        """(parameters,): `unbounded` for each that is free to go that way, and else where it must stop."""
 
-        return trainer.Restraint(bound(-FAR), bound(FAR))
+        def bound(lower: int, joins: Array) -> Array:
+            sign_allows = self._signs(lower) * unbounded >= 0
+            return np.where((joins != 0) & sign_allows, unbounded, 0)
+
+        layers = self._with_score_layer(self._wiring, matrix=bound, learned_threshold=unbounded)
+        return flatten(layers).astype(np.float32)
+
+    def _signs(self, lower: int) -> Array | int:
+        """Of the weights out of a layer. Past the inputs, none is negative."""
+        return self._input_signs if lower == INPUT_LAYER else 1
+
+    def _with_score_layer(
+        self, layers: Layers, *, matrix: Callable[[int, Array], Array], learned_threshold: float
+    ) -> list[Layer]:
+        """`matrix` makes each matrix below the ranks, from the number of the layer that it reads and the old one."""
+        *hidden, output = layers
+        # A score reads a node only if all of its goal's output nodes do.
+        first_nodes = [head.start for head in self._heads]
+        scores = Layer(
+            nodes=self._goals,
+            reads=output.reads,
+            matrices=tuple(np.minimum.reduceat(abs(each), first_nodes, axis=1) for each in output.matrices),
+            thresholds=np.zeros(len(self._goals)),
+            activation="linear",
+        )
+        below = [replace(each, matrices=tuple(map(matrix, each.reads, each.matrices))) for each in (*hidden, scores)]
+        ordinal = replace(output, reads=(len(below),), matrices=(self._ranks,))
+        return map_parameters(
+            [*below, ordinal], matrix=np.asarray, thresholds=lambda fixed: np.nan_to_num(fixed, nan=learned_threshold)
+        )
 
 
-def folded(layers: Layers) -> Layers:
-    """A trained ladder, with its scores multiplied into the output layer."""
-    *hidden, scores, last = layers
-    return [
-        *hidden,
-        replace(last, reads=scores.reads, matrices=tuple(each @ last.matrices[0] for each in scores.matrices)),
-    ]
+def without_score_layer(layers: Layers) -> Layers:
+    """A trained monotone network in the author's own shape: its scores are multiplied into the output layer."""
+    *hidden, scores, output = layers
+    (ranks,) = output.matrices
+    return [*hidden, replace(output, reads=scores.reads, matrices=tuple(each @ ranks for each in scores.matrices))]
 
 
-def _sign(network: Network, name: str) -> int:
-    return (name in network.rising) - (name in network.falling)
-
-
-def _broken(network: Network, reason: str) -> ExpertError:
+def _no_guarantee(network: Network, reason: str) -> ExpertError:
     return ExpertError(f"network `{network.name}` cannot guarantee `rising` or `falling`: {reason}")
 
 
 def _check_costs(network: Network, concept: Concept) -> None:
-    """The cheapest verdict rises with the score if, for each pair of verdicts, the truths that favour the higher one
-    all lie above those that favour the lower (Karlin and Rubin, 1956).
+    """Refuses `mistakes` under which the cheapest verdict could fall as the score rises.
+
+    It cannot if, for each pair of verdicts, the truths that favour the higher one all lie above those that favour the
+    lower (Karlin and Rubin, 1956).
     """
-    order = np.argsort(concept.ranks)
-    costs = concept.costs[np.ix_(order, order)] if concept.mistakes else np.empty((0, 0))
-    for low, high in zip(*np.triu_indices(len(costs), 1)):
-        favours = np.sign(costs[low] - costs[high])
-        if (np.diff(favours[favours != 0]) < 0).any():
-            names = concept.names[order[low]], concept.names[order[high]]
-            raise _broken(
-                network, f"the `mistakes` of `{concept.name}` favour `{names[0]}` over `{names[1]}` at a higher truth"
+    if not concept.mistakes:
+        return
+    ascending = np.argsort(concept.ranks)
+    for low, high in combinations(ascending, 2):
+        favours_high = np.sign(concept.costs[low, ascending] - concept.costs[high, ascending])  # (truths,)
+        if (np.diff(favours_high[favours_high != 0]) < 0).any():
+            raise _no_guarantee(
+                network,
+                f"the `mistakes` of `{concept.name}` favour `{concept.names[low]}` over `{concept.names[high]}` "
+                "at a higher truth",
             )
 
 
-def check_typed(network: Network, concepts: Sequence[Concept], weights: Weights) -> None:
-    """Typed-in weights keep the promise if every path has the right sign."""
-    if any(head.stop - head.start > 1 for head in weights.heads) or any(
-        each.activation == "softmax" for each in weights.layers
-    ):
-        raise _broken(network, "with typed-in weights, that takes one output node a goal, and no softmax")
-    ends = np.cumsum([len(each.nodes) for each in weights.encodings])
-    for concept, encoding, end in zip(concepts, weights.encodings, ends):
-        if sign := _sign(network, concept.name):
-            steps = (
-                encoding.table[1:2]
-                if isinstance(concept, Number)
-                else np.diff(encoding.table[np.argsort(concept.ranks)], axis=0)
-            )
-            moves = np.zeros((len(steps), ends[-1]))
-            moves[:, end - len(encoding.nodes) : end] = sign * steps
-            rises: list[Array] = []  # for each layer, the nodes that a step may raise
-            falls: list[Array] = []
-            for layer in weights.layers:
-                up = down = np.zeros((len(steps), len(layer.nodes)))
-                for lower, matrix in zip(layer.reads, layer.matrices):
-                    if lower:
-                        up = up + rises[lower - 1] @ (matrix > 0) + falls[lower - 1] @ (matrix < 0)
-                        down = down + rises[lower - 1] @ (matrix < 0) + falls[lower - 1] @ (matrix > 0)
-                    else:
-                        up, down = up + (moves @ matrix > 0), down + (moves @ matrix < 0)
-                rises, falls = [*rises, up > 0], [*falls, down > 0]
-            if falls[-1].any():
-                raise _broken(network, f"its weights give a path from `{concept.name}` the wrong sign")
+def check_typed_weights(network: Network, inputs: Sequence[Concept], weights: Weights) -> None:
+    """Typed-in weights keep the guarantee if every path from a `rising` or `falling` input has the right sign."""
+    has_softmax = any(layer.activation == "softmax" for layer in weights.layers)
+    if has_softmax or max(head_sizes(weights.heads)) > 1:
+        raise _no_guarantee(network, "with typed-in weights, that takes one output node a goal, and no softmax")
+    ends = np.cumsum([len(encoding.nodes) for encoding in weights.encodings])
+    for concept, encoding, end in zip(inputs, weights.encodings, ends):
+        sign = direction(network, concept.name)
+        if not sign:
+            continue
+        increments = _increments(concept, encoding)
+        moves = np.zeros((len(increments), ends[-1]))
+        moves[:, end - len(encoding.nodes) : end] = sign * increments
+        if _may_lower_an_output(weights.layers, moves):
+            raise _no_guarantee(network, f"its weights give a path from `{concept.name}` the wrong sign")
+
+
+def _increments(concept: Concept, encoding: Encoding) -> Array:
+    """(increments, its nodes): how a concept's nodes move as it rises, from each value to the next."""
+    if isinstance(concept, Number):
+        _origins, slopes, _floors, _ceilings = encoding.table
+        return slopes[None]
+    return np.diff(encoding.table[np.argsort(concept.ranks)], axis=0)
+
+
+def _may_lower_an_output(layers: Layers, moves: Array) -> bool:
+    """Propagates the signs of `moves`, (moves, input nodes), through layers whose activations never fall."""
+    may_rise: dict[int, Array] = {}  # by layer number: (moves, nodes)
+    may_fall: dict[int, Array] = {}
+    for level, layer in enumerate(layers, 1):
+        rises = np.zeros((len(moves), len(layer.nodes)), bool)
+        falls = np.zeros_like(rises)
+        for lower, matrix in zip(layer.reads, layer.matrices):
+            if lower == INPUT_LAYER:
+                change = moves @ matrix
+                rises |= change > 0
+                falls |= change < 0
+            else:
+                rises |= may_rise[lower] @ (matrix > 0) | may_fall[lower] @ (matrix < 0)
+                falls |= may_rise[lower] @ (matrix < 0) | may_fall[lower] @ (matrix > 0)
+        may_rise[level] = rises
+        may_fall[level] = falls
+    return bool(may_fall[len(layers)].any())

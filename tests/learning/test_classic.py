@@ -7,7 +7,8 @@ import expert
 from expert.inference.networks.forward import activate, forward
 from expert.knowledge.encodings import Head
 from expert.knowledge.weights import Layer
-from expert.learning.trainer import Batch, Stack, squared_error
+from expert.learning.backpropagation import Batch, NetworkStack
+from expert.learning.losses import squared_error_gradient
 from tests.oracle import World, condition, text, truth
 
 XOR = [{"a": a, "b": b, "z": a ^ b} for a in (0, 1) for b in (0, 1)]
@@ -49,11 +50,11 @@ def test_gradients_agree_with_finite_differences(activation):
         )
 
     stack, heads = (
-        Stack([[layer(3, {0: 4}), layer(2, {0: 4, 1: 3}), layer(3, {1: 3, 2: 2})]], np.float64),
+        NetworkStack([[layer(3, {0: 4}), layer(2, {0: 4, 1: 3}), layer(3, {1: 3, 2: 2})]], np.float64),
         [Head("z", 0, 3, activation, "each")],
     )
     batch = Batch(random.normal(size=(5, 4)), random.random((5, 3)))
-    stack.backpropagate(batch, squared_error(heads))
+    stack.backpropagate(batch, squared_error_gradient(heads))
 
     def error(place, step):
         stack.parameters[0, place] += step

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..inference.evidence.fusion import FusedEvidence
-from ..inference.networks.network import NetworkOutput
-from ..knowledge.concepts import Array, Concept, Word
-from ..knowledge.networks import Fusion
-from ..knowledge.weights import Credibility
-from . import blending
-from .recipe import CALIBRATED_FROM
+from ...inference.evidence.fusion import FusedEvidence
+from ...inference.networks.network import NetworkOutput
+from ...knowledge.concepts import Array, Concept, Word
+from ...knowledge.networks import Fusion
+from ...knowledge.weights import Credibility
+from ..losses import matched_loss
+from .temperature import LEAST_CASES_TO_CALIBRATE, fit_calibration, fit_inverse_temperature
 
 CREDIBILITIES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 MIXED = 0.05  # what a case with a false group counts for; enough to calibrate conflicts that real cases never show
@@ -33,18 +33,18 @@ def learn_trust(
 
     def loss(trust: Credibility) -> float:
         sums = weighed(trust).sums
-        (factor,) = blending.factors(activation, sums[None], targets, weights, np.ones(1), np.eye(1))
-        return float(blending.loss(activation, sums * factor, targets) @ weights)
+        factor = fit_inverse_temperature(activation, sums, targets, weights)
+        return float(matched_loss(activation, sums * factor, targets) @ weights)
 
-    if weights[whole].sum() < CALIBRATED_FROM:
+    if weights[whole].sum() < LEAST_CASES_TO_CALIBRATE:
         return trust
     for name in (name for name, given in fusion.credibility.items() if given is None):
         trust = min((Credibility({**trust.by_network, name: each}) for each in CREDIBILITIES), key=loss)
     weighing = weighed(trust)
     weights *= ~weighing.silent
-    calibration = blending.calibration(activation, weighing.sums, targets, weights * ~mixed, weighing.share_known, 5)
-    by_conflict = blending.calibration(
-        activation, weighing.sums * calibration.at(weighing.share_known), targets, weights, weighing.conflict, 5
+    calibration = fit_calibration(activation, weighing.sums, targets, weights * ~mixed, weighing.share_known)
+    by_conflict = fit_calibration(
+        activation, weighing.sums * calibration.at(weighing.share_known), targets, weights, weighing.conflict
     )
     return replace(
         trust,

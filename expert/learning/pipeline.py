@@ -20,15 +20,18 @@ from ..knowledge.networks import Network
 from ..knowledge.weights import Credibility, Tally, Training, TrainingReport, Weights
 from ..knowledge.wiring import declared_activations, typed_in, wire
 from ..knowledge.words import count, quoted
-from . import census
-from .caution import caution
+from .answer_model import MOST_GOAL_VALUES, AnswerModelFit
+from .calibration.credibility import learn_trust
+from .calibration.risk import caution
+from .case_checks import check_cases
 from .classic import declared_encodings, learn_classically
-from .findings import findings
-from .lesson import FOLDS, Lesson, Progress, quiet
-from .monotone import check_typed
-from .recipe import learn_by_recipe
-from .theory import FIRM, Translation, fates
-from .trust import learn_trust
+from .ensemble.recipe import learn_by_recipe
+from .monotone import check_typed_weights
+from .progress import Progress, quiet
+from .tallies import tally, unseen_pairs
+from .task import FOLDS, Task
+from .theory.review import review_rules
+from .theory.translation import CRISP_OMEGA, Translation
 
 
 def untrained(network: Network, model: Model, tallies: Mapping[str, Tally]) -> Weights:
@@ -38,7 +41,7 @@ def untrained(network: Network, model: Model, tallies: Mapping[str, Tally]) -> W
         [model.concepts[each] for each in network.outputs],
     )
     if network.theory:
-        layers = tuple(Translation(network, model.concepts, encodings, exact=True).layers(FIRM))
+        layers = tuple(Translation(network, model.concepts, encodings, with_precedence=True).layers(CRISP_OMEGA))
         return Weights(encodings, layers, declared_heads(outputs, "sigmoid"), "completed", abstains=True)
     if not network.weights:
         raise ExpertError(
@@ -49,7 +52,7 @@ def untrained(network: Network, model: Model, tallies: Mapping[str, Tally]) -> W
     layers = typed_in(network, encodings, wire(network, model.concepts, encodings, network.hidden or (), activations))
     weights = Weights(encodings, layers, declared_heads(outputs, activations[-1]), "completed")
     if network.rising or network.falling:
-        check_typed(network, [model.concepts[name] for name in network.inputs], weights)
+        check_typed_weights(network, [model.concepts[name] for name in network.inputs], weights)
     return weights
 
 
@@ -93,7 +96,7 @@ class Rehearsal(WorkingMemory):
         self.tallies: dict[str, Tally] = {}
         self.accounts: dict[str, TrainingReport] = {}
         self.trusts: dict[str, Credibility] = {}
-        self.understudies: dict[str, Sequence[Weights]] = {}
+        self.fold_models: dict[str, Sequence[Weights]] = {}
         self.warnings: list[str] = []
         outputs = [name for name in model.networks_for if name in cases.columns]
         self.folds: Sequence[Fold] = folds(
@@ -119,7 +122,7 @@ class Rehearsal(WorkingMemory):
             self.tallies,
             self.trusts,
             None,
-            census.strangers(asked.values(), answers),
+            unseen_pairs(asked.values(), answers),
             self.n,
             cases_hash(self.cases),
             self.seed,
@@ -128,27 +131,25 @@ class Rehearsal(WorkingMemory):
         if not any(each.known(self.cells[name]).any() for name, each in asked.items()):
             return training
         goals = (model.concepts[name] for name in (*model.goals, *model.networks_for) if name in self.cases.columns)
-        goal = next(
-            (each for each in goals if isinstance(each, Word) and len(each.values) <= 4 * census.MOST_KINDS), None
-        )
-        counts = census.Census(asked, answers, _steps(weights), goal, self.random)
+        goal = next((each for each in goals if isinstance(each, Word) and len(each.values) <= MOST_GOAL_VALUES), None)
+        counts = AnswerModelFit(asked, answers, _steps(weights), goal, self.random)
         factor = 1.0
-        if self.folds and self.understudies:
+        if self.folds and self.fold_models:
             held = self.folds[-1][1]
-            others = {name: each[-1] for name, each in self.understudies.items()}
+            others = {name: each[-1] for name, each in self.fold_models.items()}
             factor = caution(
-                Engine(model, replace(training, weights=weights | others, latent_classes=counts.population(held))),
+                Engine(model, replace(training, weights=weights | others, latent_classes=counts.latent_classes(held))),
                 answers.take(held),
                 self.random,
             )
-        return replace(training, latent_classes=replace(counts.population(), risk_factor=factor))
+        return replace(training, latent_classes=replace(counts.latent_classes(), risk_factor=factor))
 
     def _tally(self, names: Sequence[str]) -> None:
         for name in (name for name in names if name not in self.tallies):
             cells = self.cells[name] if name in self.cells else self.cases.columns[name]
-            self.tallies[name] = census.tally(self.model.concepts[name], cells)[0]
+            self.tallies[name] = tally(self.model.concepts[name], cells)
 
-    def lesson(self, network: Network) -> tuple[Lesson, Array]:
+    def task(self, network: Network) -> tuple[Task, Array]:
         """Also gives the rows that it holds: those with a value for some output."""
         model, truths = (
             self.model,
@@ -169,7 +170,7 @@ class Rehearsal(WorkingMemory):
         )
         ruled = {name: reads[rows] for name in network.outputs if (reads := self._ruled(network, name)) is not None}
         usable = [(train if len(train) else np.arange(len(rows)), test) for train, test in own]
-        return Lesson(network, model.concepts, cases, self.tallies, self.random, self.progress, ruled, usable), rows
+        return Task(network, model.concepts, cases, self.tallies, self.random, self.progress, ruled, usable), rows
 
     def _ruled(self, network: Network, name: str) -> Array | None:
         """(cases, inputs): the inputs from which a firm rule concludes this output, where one does."""
@@ -203,9 +204,9 @@ class Rehearsal(WorkingMemory):
             )
             super()._run_network(name)
             return
-        lesson, rows = self.lesson(network)
-        self.warnings += findings(lesson)
-        weights, account, understudies = (learn_by_recipe if network.own_recipe else learn_classically)(lesson)
+        task, rows = self.task(network)
+        self.warnings += check_cases(task)
+        weights, account, fold_models = (learn_by_recipe if network.own_recipe else learn_classically)(task)
         if not weights.finite:
             raise ExpertError(f"network `{name}` did not converge: its weights grew without bound")
         if account.converged is False:
@@ -216,12 +217,12 @@ class Rehearsal(WorkingMemory):
         self.engine.runners[name] = CompiledNetwork(model, network, weights, self.tallies)
         feeds = any(Step(each) in needs for each in network.outputs for step, needs in model.needs.items())
         if self.folds and (network.own_recipe or feeds or any(each in model.fusions for each in network.outputs)):
-            self.understudies[name] = understudies()
+            self.fold_models[name] = fold_models()
         super()._run_network(name)
         if network.theory:
             account = replace(account, theory=self._fates(network, weights, rows))
-        amounts = tuple(each.name for each in lesson.outputs if isinstance(each, Number))
-        self.accounts[name] = replace(account, held_out=self._scores(network, lesson, rows), amounts=amounts)
+        amounts = tuple(each.name for each in task.outputs if isinstance(each, Number))
+        self.accounts[name] = replace(account, held_out=self._scores(network, task, rows), amounts=amounts)
 
     def read(self, name: str) -> dict[str, NetworkOutput]:
         return self._held_out(name, self.cells, np.arange(self.n))
@@ -229,24 +230,24 @@ class Rehearsal(WorkingMemory):
     def _held_out(self, name: str, columns: Columns, rows: Array) -> dict[str, NetworkOutput]:
         """What a network says of these training cases, each through weights that were learned without it."""
         runner, network = self.engine.runners[name], self.model.networks[name]
-        if name not in self.understudies:
+        if name not in self.fold_models:
             return runner.many(columns, len(rows))
         sums = np.empty((len(rows), len(runner.layers[-1].nodes)), runner.encoder.dtype)
         fold = np.full(self.n, -1)
         for place, (_, test) in enumerate(self.folds):
             fold[test] = place
-        for place, weights in enumerate([runner.weights, *self.understudies[name]], -1):
+        for place, weights in enumerate([runner.weights, *self.fold_models[name]], -1):
             own = np.flatnonzero(fold[rows] == place)
             sums[own] = runner.sums({each: columns[each][own] for each in network.inputs}, len(own), weights.layers)
         return runner.many(columns, len(rows), sums)
 
-    def _scores(self, network: Network, lesson: Lesson, rows: Array) -> dict[str, float]:
+    def _scores(self, network: Network, task: Task, rows: Array) -> dict[str, float]:
         scores = {}
-        for concept in lesson.outputs if network.name in self.understudies else ():
-            said, truth = self.readings[network.name][concept.name].cells()[rows], lesson.cases.columns[concept.name]
-            tested = np.isin(np.arange(len(rows)), np.concatenate([test for _, test in lesson.folds]))
-            if concept.name in lesson.ruled:
-                tested &= ~lesson.ruled[concept.name].any(1)
+        for concept in task.outputs if network.name in self.fold_models else ():
+            said, truth = self.readings[network.name][concept.name].cells()[rows], task.cases.columns[concept.name]
+            tested = np.isin(np.arange(len(rows)), np.concatenate([test for _, test in task.folds]))
+            if concept.name in task.rule_premises:
+                tested &= ~task.rule_premises[concept.name].any(1)
             if (known := tested & concept.known(truth) & concept.known(said)).any():
                 scores[concept.name] = float(
                     np.mean(abs(said - truth)[known] if isinstance(concept, Number) else (said == truth)[known])
@@ -260,7 +261,7 @@ class Rehearsal(WorkingMemory):
             [each.concept.bits(each.cells()) if each.concept.values else each.silent[:, None] for each in readings]
         )
         inputs = Encoder(self.model.concepts, weights.encodings, np.float64).many(columns)
-        return fates(network, self.model.concepts, weights.encodings, weights.heads, inputs, concluded)
+        return review_rules(network, self.model.concepts, weights.encodings, weights.heads, inputs, concluded)
 
     def _settle(self, concept: Concept) -> None:
         name, column = concept.name, self.cases.columns.get(concept.name)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..cases.folds import Cases
-from ..inference.consultation.sampling import Sampler, changes
-from ..inference.engine import Engine
-from ..inference.working_memory import WorkingMemory
+from ...cases.folds import Cases
+from ...inference.consultation.sampling import Sampler, changes
+from ...inference.engine import Engine
+from ...inference.working_memory import WorkingMemory
 
 STATES = 400
 DRAWS = 12

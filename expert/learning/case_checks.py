@@ -1,0 +1,135 @@
+"""Checks on the training cases: too few, rare classes, contradictions, target leakage and informative blanks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..inference.distinct import distinct
+from ..knowledge.concepts import Array, Concept, Number, Word
+from ..knowledge.words import count, listed, quoted
+from .calibration.temperature import LEAST_CASES_TO_CALIBRATE
+from .information import contingency_table, cut_points, mutual_information
+from .task import Task
+
+RARE_BELOW = 5  # cases; with fewer, some fold has none of the value to test
+LEAST_CASES_TO_COMPARE = 20  # with fewer, an input may match the goal by chance
+
+# An input leaks the goal if it all but determines it.
+LEAKING_CORRELATION = 0.999
+LEAKING_INFORMATION = 0.95  # as a share of the goal's entropy
+
+# An input's blanks are informative if they tell enough to matter, and too much to be luck.
+BLANKS_INFORMATION = 0.05  # as a share of the goal's entropy
+BLANKS_TOTAL_BITS = 8  # over all the cases
+MOST_NAMED = 5  # inputs in one warning
+
+SAFE_TO_CORRELATE = 1e70  # larger numbers could overflow when their squares are multiplied
+# A multiply-xorshift hash. The factor is 2⁶⁴ over the golden ratio, which is odd, so multiplying loses nothing.
+HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+HASH_SHIFT = np.uint64(29)
+
+
+def check_cases(task: Task) -> Iterator[str]:
+    """Warnings for the author."""
+    if task.network.own_recipe and task.cases.n < LEAST_CASES_TO_CALIBRATE:
+        cases = count(task.cases.n, "case")
+        yield f"`{task.network.name}` has only {cases}: too few to give its verdicts a confidence"
+    for goal in task.outputs:
+        labelled = goal.known(task.cases.columns[goal.name])  # (cases,)
+        if isinstance(goal, Number):
+            yield from _leaks_of_number(task, goal, labelled)
+            continue
+        class_sizes = goal.bits(task.cases.columns[goal.name]).sum(axis=0)
+        yield from _contradictions(task, goal, labelled)
+        yield from _rare_values(task, goal, class_sizes)
+        if isinstance(goal, Word) and task.cases.n >= LEAST_CASES_TO_COMPARE and np.count_nonzero(class_sizes) > 1:
+            yield from _leaks_of_word(task, goal, labelled)
+            yield from _informative_blanks(task, goal, labelled)
+
+
+def _contradictions(task: Task, goal: Concept, labelled: Array) -> Iterator[str]:
+    hashes = _input_hashes(task, labelled)
+    labellings, _ = distinct(hashes, task.cases.columns[goal.name][labelled])
+    inputs, labels_given = np.unique(np.array([each for each, _ in labellings], np.uint64), return_counts=True)
+    contradicting = int(np.isin(hashes, inputs[labels_given > 1]).sum())
+    if contradicting:
+        yield f"{count(contradicting, 'case')} contradict others: the answers are the same, and `{goal.name}` is not"
+
+
+def _input_hashes(task: Task, labelled: Array) -> Array:
+    """(labelled cases,): equal for cases with the same inputs, and all but never for others."""
+    hashes = np.zeros(int(labelled.sum()), np.uint64)
+    for concept in task.inputs:
+        levels = _levels(task.cases.columns[concept.name][labelled]).astype(np.uint64)
+        hashes = (hashes ^ (hashes >> HASH_SHIFT)) * HASH_FACTOR + levels + np.uint64(1)
+    return hashes
+
+
+def _rare_values(task: Task, goal: Concept, class_sizes: Array) -> Iterator[str]:
+    # In a small table every value is rare, so only those with no case at all are named.
+    least = RARE_BELOW if task.cases.n >= LEAST_CASES_TO_CALIBRATE else 1
+    rare = [f"`{name}` ({size})" for name, size in zip(goal.names, class_sizes) if size < least]
+    if rare:
+        yield f"`{goal.name}` has rare values, with too few cases to learn them well: {listed(rare)}"
+
+
+def _leaks_of_number(task: Task, goal: Number, labelled: Array) -> Iterator[str]:
+    if len(task.inputs) == 1:  # a sole input is meant to give the goal
+        return
+    columns = task.cases.columns
+    for concept in task.inputs:
+        if not isinstance(concept, Number):
+            continue
+        both = labelled & concept.known(columns[concept.name])
+        if both.sum() < LEAST_CASES_TO_COMPARE:
+            continue
+        pair = np.clip([columns[concept.name][both], columns[goal.name][both]], -SAFE_TO_CORRELATE, SAFE_TO_CORRELATE)
+        both_vary = pair.std(axis=1).all()
+        if both_vary and abs(np.corrcoef(pair)[0, 1]) > LEAKING_CORRELATION:
+            yield _leak_warning(concept, goal)
+
+
+def _leaks_of_word(task: Task, goal: Word, labelled: Array) -> Iterator[str]:
+    if len(task.inputs) == 1:  # a sole input is meant to give the goal
+        return
+    classes = task.cases.columns[goal.name][labelled].astype(np.intp)
+    entropy = _information(classes, classes, goal)
+    for concept in task.inputs:
+        cells = task.cases.columns[concept.name][labelled]
+        known = concept.known(cells)
+        if isinstance(concept, Number) and known.sum() > 1:
+            intervals = np.searchsorted(cut_points(cells[known], classes[known]), cells)
+            cells = np.where(known, intervals, -1)  # the blanks are a level of their own
+        if _information(_levels(cells), classes, goal) >= LEAKING_INFORMATION * entropy:
+            yield _leak_warning(concept, goal)
+
+
+def _leak_warning(concept: Concept, goal: Concept) -> str:
+    return f"`{concept.name}` gives `{goal.name}` away by itself: leave it out if it is not known until afterwards"
+
+
+def _informative_blanks(task: Task, goal: Word, labelled: Array) -> Iterator[str]:
+    classes = task.cases.columns[goal.name][labelled].astype(np.intp)
+    entropy = _information(classes, classes, goal)
+    least_bits = max(BLANKS_INFORMATION * entropy, BLANKS_TOTAL_BITS / len(classes))
+    informative = []
+    for concept in task.inputs:
+        blank = concept.unknown(task.cases.columns[concept.name][labelled])
+        bits = _information(blank.astype(np.intp), classes, goal)
+        if bits > least_bits:
+            informative.append((bits, concept.name))
+    if not informative:
+        return
+    names = quoted(name for _, name in sorted(informative, reverse=True)[:MOST_NAMED])
+    if len(informative) > MOST_NAMED:
+        names += f" (among {len(informative)})"
+    yield f"blanks in {names} predict `{goal.name}`: make sure that they will be blank for the same reasons in use"
+
+
+def _levels(cells: Array) -> Array:
+    """The distinct cells, numbered from 0."""
+    return np.unique(cells, return_inverse=True)[1]
+
+
+def _information(levels: Array, classes: Array, goal: Word) -> float:
+    return mutual_information(contingency_table(levels, classes, len(goal.values)))

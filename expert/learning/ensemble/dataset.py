@@ -1,0 +1,228 @@
+"""A task's cases, encoded once for all the base learners: as training batches, and as a validation set.
+
+Both use *input dropout*: whole answers are dropped, by setting their nodes to 0. That is just how an unknown answer is
+encoded, so the networks learn to decide on whatever is known.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ...inference.networks.forward import Encoder, forward
+from ...knowledge.concepts import Array, Number
+from ...knowledge.encodings import Head, declared_heads, matched_activation
+from ..backpropagation import Batch, Layers
+from ..information import mutual_information
+from ..monotone import direction
+from ..task import Task
+from ..theory.translation import with_theory_nodes
+from .features import UNLABELLED, Features, bin_indicators, features_of
+
+MOST_VALIDATION_CASES = 12_000  # over all the folds; enough for the few coefficients that are fitted on them
+MOST_DROPOUT_COPIES = 8  # of one held-out case; more would tell little that is new
+DROPOUT_MASKS = 2048  # drawn once and reused, since drawing them for each batch would slow every step
+PASSES_SHUFFLED_AT_ONCE = 4  # for the same reason
+QUARTILES = (0.25, 0.5, 0.75)  # they make classes of a number goal, for finding cut points
+MOST_LABELLINGS = 20  # of a goal with several values, only so many are searched for cut points
+
+
+class ValidationSet(NamedTuple):
+    """The held-out cases, fold after fold. Each fold has them as they are, and then copies of them with dropout."""
+
+    inputs: Sequence[Array]  # for each fold, (its cases, input nodes)
+    targets: Array  # (cases, output nodes)
+    loss_weights: Array  # (cases, output nodes): 0 where a target is blank or a firm rule gives it, else 1
+    share_known: Array  # (cases,): of the answers
+    has_dropout: Array  # (cases,)
+
+    def predict(self, fold_models: Sequence[Layers]) -> Array:
+        """(cases, output nodes): the out-of-fold sums, each from the model that was trained without the case."""
+        return np.vstack([forward(layers, inputs) for layers, inputs in zip(fold_models, self.inputs)])
+
+    def case_weights(self, head: Head, *, dropout_total: float, at_most: float = math.inf) -> Array:
+        """(cases,), in which the copies with dropout together count for `dropout_total` times the whole cases.
+
+        One copy counts for `at_most` so many whole cases.
+        """
+        copy_weight = dropout_total * (~self.has_dropout).sum() / self.has_dropout.sum()
+        return self.loss_weights[:, head.start] * np.where(self.has_dropout, min(at_most, copy_weight), 1)
+
+
+class Dataset:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.heads = tuple(map(self._standardised_head, declared_heads(task.outputs, activation="")))
+        self.targets = task.targets(self.heads, np.float32)  # (cases, output nodes)
+        self.labelled = task.labelled(self.heads, np.float32)  # (cases, output nodes)
+
+        features = self._features()
+        self.encodings = tuple(
+            with_theory_nodes(each.encoding, concept, task.network.theory)
+            for concept, each in zip(task.inputs, features)
+        )
+        self.encoder = Encoder(task.concepts, self.encodings, np.float32)
+        self.inputs = np.ascontiguousarray(self.encoder.many(task.cases.columns))  # (cases, input nodes)
+        known = [concept.known(task.cases.columns[concept.name]) for concept in task.inputs]
+        self.known = np.array(known).T  # (cases, input concepts)
+
+        node_counts = [len(encoding.nodes) for encoding in self.encodings]
+        self.concept_of_node = np.repeat(np.arange(len(node_counts)), node_counts)  # (input nodes,)
+        self.is_indicator = np.zeros(self.encoder.size, bool)  # (input nodes,): those that say "known"
+        for each, nodes in zip(features, self.encoder.slices):
+            if each.indicator is not None:
+                self.is_indicator[nodes.start + each.indicator] = True
+
+        self.all_rows = np.arange(task.cases.n)
+        # With too few cases to hold any out, the base learners are weighed on those that they were trained on.
+        self.folds = task.folds or [(self.all_rows, self.all_rows)]
+
+    # Encoding
+
+    def _standardised_head(self, head: Head) -> Head:
+        """Values are learned as chances, and an amount as its z-score."""
+        head = replace(head, activation=matched_activation(head))
+        if head.activation != "linear":
+            return head
+        concept = self.task.concepts[head.concept]
+        cells = self.task.cases.columns[head.concept]
+        known = cells[concept.known(cells)]
+        amounts = known if isinstance(concept, Number) else concept.codes[known]
+        return replace(head, origin=float(amounts.mean()), unit=float(amounts.std()) or 1.0)
+
+    def _features(self) -> list[Features]:
+        labellings = [
+            np.where(self.labelled[:, head.start] > 0, classes, UNLABELLED)
+            for head in self.heads
+            for classes in self._classes(head)
+        ]
+        features = []
+        for concept in self.task.inputs:
+            monotone = direction(self.task.network, concept.name) != 0
+            features.append(features_of(concept, self.task.cases.columns[concept.name], labellings, monotone=monotone))
+        return features
+
+    def _classes(self, head: Head) -> list[Array]:
+        """A goal as one or more classifications of the cases, each (cases,)."""
+        targets = self.targets[:, head.nodes]
+        if head.activation == "linear":
+            labelled = self.labelled[:, head.start] > 0
+            return [np.searchsorted(np.quantile(targets[labelled], QUARTILES), targets[:, 0])]
+        if head.reading == "best":
+            return [targets.argmax(axis=1)]
+        return list(targets.T[:MOST_LABELLINGS].astype(int))
+
+    @cached_property
+    def bins(self) -> list[Array]:
+        """For each input concept, (cases, bins): a 1 for the bin that the case is in."""
+        bins = []
+        for concept, encoding, nodes in zip(self.task.inputs, self.encodings, self.encoder.slices):
+            cells = self.task.cases.columns[concept.name]
+            bins.append(bin_indicators(concept, encoding, self.inputs[:, nodes], cells).astype(np.float32))
+        return bins
+
+    def relevance(self, rows: Array) -> Array:
+        """(input nodes,): the mutual information of each node's concept with the goals, over the mean concept's."""
+        classes = np.zeros_like(self.task.class_indicators, np.float32)
+        classes[rows] = self.task.class_indicators[rows]
+        bits = np.array([mutual_information(bins.T @ classes) for bins in self.bins])
+        return (bits / (bits.mean() or 1))[self.concept_of_node]
+
+    # Training and validation
+
+    def loss_weights(self, rows: Array, dropped: Array | None = None) -> Array:
+        """(…, output nodes) for `rows` of any shape: 1 for each target that counts, else 0.
+
+        A network is never consulted where a firm rule fires, so such a case counts only when one of the rule's premises
+        is `dropped`, which is (cases, input concepts).
+        """
+        weights = self.labelled[rows]
+        for head in self.heads:
+            if head.concept not in self.task.rule_premises:
+                continue
+            premises = self.task.rule_premises[head.concept][rows]
+            left_to_network = ~premises.any(axis=-1, keepdims=True)
+            if dropped is not None:
+                left_to_network |= (premises & dropped).any(axis=-1, keepdims=True)
+            weights[..., head.nodes] *= left_to_network
+        return weights
+
+    def batches(
+        self, training_rows: Sequence[Array], *, size: int, steps: int, dropout_share: float, dropout_weight: float
+    ) -> Iterator[Batch]:
+        """Batches for a stack that has a network for each set of rows.
+
+        The first `dropout_share` of each batch has dropout. Each such case counts for `dropout_weight` whole ones.
+        """
+        random = self.task.random
+        dropped_answers, kept_nodes = self._dropout_masks
+        with_dropout = round(size * dropout_share)
+        case_weights = np.ones((size, 1), np.float32)
+        case_weights[:with_dropout] = dropout_weight
+        case_weights /= case_weights.sum()
+        every_target_counts = self.labelled.all() and not self.task.rule_premises
+
+        dropped = np.zeros((size, len(self.encodings)), bool)
+        first_masks = random.integers(DROPOUT_MASKS - size, size=steps)
+        for rows, first_mask in zip(islice(_shuffled_batches(training_rows, size, random), steps), first_masks):
+            masks = slice(first_mask, first_mask + with_dropout)
+            inputs = self.inputs.take(rows, axis=0)
+            inputs[:, :with_dropout] *= kept_nodes[masks]
+            loss_weights = case_weights
+            if not every_target_counts:
+                dropped[:with_dropout] = dropped_answers[masks]
+                loss_weights = self.loss_weights(rows, dropped) * case_weights
+            yield Batch(inputs, self.targets.take(rows, axis=0), loss_weights)
+
+    def validation_set(self) -> ValidationSet:
+        most_whole = MOST_VALIDATION_CASES // len(self.folds)
+        most_copies = most_whole // 2
+        rows_by_fold = []
+        is_copy = []
+        for _, held_out in self.folds:
+            whole = self.task.random.permutation(held_out)[:most_whole]
+            copies = np.resize(whole, min(most_copies, MOST_DROPOUT_COPIES * len(whole)))
+            rows_by_fold.append(np.concatenate([whole, copies]))
+            is_copy.append(np.repeat([False, True], [len(whole), len(copies)]))
+
+        rows = np.concatenate(rows_by_fold)
+        has_dropout = np.concatenate(is_copy)
+        dropped = self._draw_dropout(len(rows)) & has_dropout[:, None]
+        inputs = self.inputs[rows] * ~dropped[:, self.concept_of_node]
+        fold_ends = np.cumsum([len(each) for each in rows_by_fold])
+        return ValidationSet(
+            inputs=np.split(inputs, fold_ends[:-1]),
+            targets=self.targets[rows],
+            loss_weights=self.loss_weights(rows, dropped),
+            share_known=(self.known[rows] & ~dropped).mean(axis=1),
+            has_dropout=has_dropout,
+        )
+
+    def _draw_dropout(self, cases: int) -> Array:
+        """(cases, input concepts): the answers to drop. Each case has a rate of its own, anywhere from 0 to 1."""
+        draws = self.task.random.random((cases, len(self.encodings)), np.float32)
+        rates = self.task.random.random((cases, 1), np.float32)
+        return draws < rates
+
+    @cached_property
+    def _dropout_masks(self) -> tuple[Array, Array]:
+        """The answers dropped, (masks, input concepts), and a 1 for each node that is kept, (masks, input nodes)."""
+        dropped = self._draw_dropout(DROPOUT_MASKS)
+        return dropped, (~dropped).astype(np.float32).take(self.concept_of_node, axis=1)
+
+
+def _shuffled_batches(training_rows: Sequence[Array], size: int, random: np.random.Generator) -> Iterator[Array]:
+    """Endless rows, (networks, size). Each network passes through its own, in a new order each time."""
+    batches_a_pass = max(1, max(map(len, training_rows)) // size)
+    length = PASSES_SHUFFLED_AT_ONCE * batches_a_pass * size
+    while True:
+        streams = []
+        for rows in training_rows:
+            passes = [random.permutation(rows) for _ in range(math.ceil(length / len(rows)))]
+            streams.append(np.concatenate(passes)[:length])
+        by_network = np.reshape(streams, (len(training_rows), -1, size))  # (networks, batches, size)
+        yield from np.ascontiguousarray(by_network.swapaxes(0, 1))

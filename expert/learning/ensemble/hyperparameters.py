@@ -1,0 +1,115 @@
+"""The base learners that the own recipe trains. They are unlike on purpose, so that one or another suits any table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+# A small table is learned in few steps. No learner takes more than the first number, and the second for each case.
+BASE_STEPS = 300
+STEPS_A_CASE = 4
+LARGE_TABLE = 1000  # cases; beyond this, a larger batch pays
+FIXED_SHAPE_HIDDEN_NODES = 8  # where the author gives no `hidden`; few, since this very network is kept and shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class TheoryPrior:
+    """How a learner starts from the network's theory, and how closely it is held to it."""
+
+    omega: float  # the size of the theory's weights
+    decay_off_theory: float  # the factor on the decay of each weight that the theory does not have
+    firing_rate: float = 0.45  # thresholds are lowered until each node fires on this share of the cases
+    output_omega: float = 4.0  # Towell and Shavlik's own
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hyperparameters:
+    name: str  # in the training report
+    hidden_nodes: int  # where the author has not laid them out; 0 makes a linear model
+    weight_decay: float  # it is divided by the number of cases, as a prior would be
+    relevance_weighting: float  # from 0 to 1: how far a concept's decay falls with what it says of the goal by itself
+    dropout_share: float  # of each batch, the cases that have input dropout
+    dropout_weight: float = 1.0  # what such a case counts for, beside a whole one
+    steps: int
+    learning_rate: float  # at the first step; it falls to 0
+    batch_size: int
+    theory: TheoryPrior | None = None
+
+
+def _low_decay(cases: int) -> Hyperparameters:
+    """For exact structure in plenty of clean cases. It alone trains for longer as the table grows."""
+    return Hyperparameters(
+        name="sharp",
+        hidden_nodes=64,
+        weight_decay=0.1,
+        relevance_weighting=0.7,
+        dropout_share=0.15,
+        dropout_weight=0.4,
+        steps=int(np.clip(0.8 * cases, 800, 4000)),
+        learning_rate=0.02,
+        batch_size=128 if cases > LARGE_TABLE else 64,
+    )
+
+
+# For cases of which only some answers are known.
+HIGH_DROPOUT = Hyperparameters(
+    name="hardy",
+    hidden_nodes=48,
+    weight_decay=0.2,
+    relevance_weighting=0.9,
+    dropout_share=1.0,
+    steps=700,
+    learning_rate=0.015,
+    batch_size=96,
+)
+
+# For few or noisy cases.
+HIGH_DECAY = Hyperparameters(
+    name="firm",
+    hidden_nodes=32,
+    weight_decay=2.5,
+    relevance_weighting=0.97,
+    dropout_share=0.3,
+    steps=500,
+    learning_rate=0.015,
+    batch_size=96,
+)
+
+# For evidence that simply adds up.
+LINEAR = Hyperparameters(
+    name="linear",
+    hidden_nodes=0,
+    weight_decay=3.0,
+    relevance_weighting=0.9,
+    dropout_share=0.25,
+    steps=200,
+    learning_rate=0.05,
+    batch_size=128,
+)
+
+# For a theory that is roughly right, and for one that is nearly right.
+WEAK_THEORY_PRIOR = Hyperparameters(
+    name="theory",
+    hidden_nodes=0,
+    weight_decay=1.0,
+    relevance_weighting=0.7,
+    dropout_share=0.0,
+    steps=250,
+    learning_rate=0.03,
+    batch_size=48,
+    theory=TheoryPrior(omega=1.5, decay_off_theory=100),
+)
+STRONG_THEORY_PRIOR = replace(WEAK_THEORY_PRIOR, weight_decay=5.0, theory=TheoryPrior(omega=2.5, decay_off_theory=300))
+
+
+def for_ensemble(cases: int, *, with_theory: bool) -> list[Hyperparameters]:
+    learners = [_low_decay(cases), HIGH_DROPOUT, HIGH_DECAY, LINEAR]
+    if with_theory:
+        learners += [WEAK_THEORY_PRIOR, STRONG_THEORY_PRIOR]
+    most_steps = BASE_STEPS + STEPS_A_CASE * cases
+    return [replace(learner, steps=min(learner.steps, most_steps)) for learner in learners]
+
+
+def for_fixed_shape(cases: int) -> list[Hyperparameters]:
+    """The one that is chosen stands alone, so each must see whole cases too."""
+    learners = [_low_decay(cases), replace(HIGH_DROPOUT, dropout_share=0.5), HIGH_DECAY]
+    return [replace(learner, hidden_nodes=FIXED_SHAPE_HIDDEN_NODES) for learner in learners]

@@ -1,0 +1,75 @@
+"""Stacking (Wolpert, 1992): the base learners' out-of-fold predictions decide how much each one counts.
+
+A learner's `sums` are those predictions, (validation cases, output nodes).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...knowledge.concepts import Array
+from ...knowledge.encodings import Head
+from ..calibration.temperature import fit_inverse_temperature
+from ..losses import matched_loss
+from ..regression import fit_coefficients
+from .dataset import ValidationSet
+
+DROPOUT_TOTAL = 0.1  # what the copies with dropout count for, beside the whole cases, which matter most
+TEMPERATURE_SHRINKAGE = 4.0  # towards 1, so that a few lucky cases do not make a learner look certain
+SHARE_SHRINKAGE = 10.0  # towards equal shares: with few cases to go on, the learners count about alike
+LEAST_SHARE = 0.02  # a learner with less is not worth the nodes that it adds
+LEAST_NOISE_VARIANCE = 1e-4  # of a standardised amount; an exact fit must not divide by 0
+
+
+def validation_loss(heads: Sequence[Head], sums: Array, validation: ValidationSet) -> float:
+    """One learner's loss on all the goals, after temperature scaling, so that mere overconfidence is not counted."""
+    losses = []
+    for head in heads:
+        own_sums = sums[:, head.nodes]
+        targets = validation.targets[:, head.nodes]
+        case_weights = validation.case_weights(head, dropout_total=DROPOUT_TOTAL)
+        scaled = own_sums * _inverse_temperature(head, own_sums, targets, case_weights)
+        losses.append(float(matched_loss(head.activation, scaled, targets) @ case_weights))
+    return sum(losses)
+
+
+def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], validation: ValidationSet) -> Array:
+    """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal."""
+    coefficients = np.empty((len(learners), heads[-1].stop))
+    for head in heads:
+        sums = np.array([each[:, head.nodes] for each in learners])
+        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, validation)[:, None]
+    return coefficients
+
+
+def _coefficients_for_goal(head: Head, sums: Array, validation: ValidationSet) -> Array:
+    """(learners,), from sums of (learners, cases, the goal's nodes): each one's inverse temperature times its share."""
+    targets = validation.targets[:, head.nodes]
+    case_weights = validation.case_weights(head, dropout_total=DROPOUT_TOTAL)
+    predicts = np.array([each.any() for each in sums])  # naive Bayes says nothing of an amount
+    scales = np.where(predicts, [_inverse_temperature(head, each, targets, case_weights) for each in sums], 0)
+    if head.activation == "linear":
+        # Over the variance of the noise, squared error is a log-likelihood, so the same shrinkage suits it.
+        case_weights = case_weights / _noise_variance(sums, targets, case_weights)
+    shares = fit_coefficients(
+        head.activation,
+        sums * scales[:, None, None],
+        targets,
+        case_weights,
+        prior=np.where(predicts, 1 / max(predicts.sum(), 1), 0),
+        penalty=SHARE_SHRINKAGE * np.eye(len(sums)),
+    )
+    shares = np.where(shares < LEAST_SHARE * shares.sum(), 0, shares)
+    return shares * scales
+
+
+def _inverse_temperature(head: Head, sums: Array, targets: Array, case_weights: Array) -> float:
+    if head.activation == "linear":
+        return 1.0
+    return fit_inverse_temperature(head.activation, sums, targets, case_weights, shrinkage=TEMPERATURE_SHRINKAGE)
+
+
+def _noise_variance(sums: Array, targets: Array, case_weights: Array) -> float:
+    """The mean squared error of the best learner."""
+    least_loss = min(matched_loss("linear", each, targets) @ case_weights for each in sums)
+    return max(least_loss * 2 / case_weights.sum(), LEAST_NOISE_VARIANCE)

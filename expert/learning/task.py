@@ -1,0 +1,75 @@
+"""A supervised learning task, which is one network with its cases, and the result of training on it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cases.folds import Cases, Fold, activity, folds
+from ..knowledge.concepts import Array, Concept
+from ..knowledge.encodings import Head, targets
+from ..knowledge.networks import Network
+from ..knowledge.weights import Tally, TrainingReport, Weights
+from .progress import Progress, quiet
+
+FOLDS = 5  # of cross-validation; each fold model still learns from four fifths of the cases
+
+
+@dataclass(frozen=True)
+class Task:
+    network: Network
+    concepts: Mapping[str, Concept]
+    cases: Cases  # each has a value for at least one output
+    tallies: Mapping[str, Tally]
+    random: np.random.Generator
+    progress: Progress = quiet
+    # By output: (cases, inputs), true for the inputs from which a firm rule has concluded it already.
+    rule_premises: Mapping[str, Array] = field(default_factory=dict)
+    given_folds: Sequence[Fold] | None = None
+
+    @property
+    def inputs(self) -> list[Concept]:
+        return [self.concepts[name] for name in self.network.inputs]
+
+    @property
+    def outputs(self) -> list[Concept]:
+        return [self.concepts[name] for name in self.network.outputs]
+
+    @cached_property
+    def class_indicators(self) -> Array:
+        """(cases, classes): the classes of all outputs that each case is in. A number's classes are its quintiles."""
+        return activity(self.concepts, self.cases, self.network.outputs)
+
+    @cached_property
+    def folds(self) -> Sequence[Fold]:
+        """Stratified folds. There are none where the cases are too few to hold any out."""
+        if self.given_folds is not None:
+            return self.given_folds
+        return folds(self.class_indicators, self.cases, min(FOLDS, self.cases.n), self.random)
+
+    def targets(self, heads: Sequence[Head], dtype: type) -> Array:
+        """(cases, output nodes): what each node should give. It means nothing where `labelled` is 0."""
+        parts = [targets(head, self.concepts[head.concept], self.cases.columns[head.concept]) for head in heads]
+        return np.hstack(parts).astype(dtype)
+
+    def labelled(self, heads: Sequence[Head], dtype: type) -> Array:
+        """(cases, output nodes): 1 where the case has a value for the node's concept, else 0."""
+        known = [self.concepts[head.concept].known(self.cases.columns[head.concept]) for head in heads]
+        return np.repeat(np.column_stack(known), head_sizes(heads), axis=1).astype(dtype)
+
+    def report_progress(self, done: float) -> None:
+        self.progress(f"training {self.network.name}", done)
+
+
+class TrainedNetwork(NamedTuple):
+    weights: Weights
+    report: TrainingReport
+    # For each fold, the network trained without it. A function, since they may cost a training of their own.
+    fold_models: Callable[[], Sequence[Weights]]
+
+
+def head_sizes(heads: Sequence[Head]) -> list[int]:
+    """The number of output nodes in each head."""
+    return [head.stop - head.start for head in heads]

@@ -1,0 +1,1 @@
+"""Rough rules as a network's starting weights, after Towell and Shavlik's KBANN (1994)."""
