@@ -34,18 +34,22 @@ class AnswerModelFit:
     """Assigns cases to latent classes by expectation maximisation.
 
     With a `goal`, the cases are stratified by its value, and each stratum has classes of its own.
-    `cuts` gives, by number concept, where its categories must part.
+
+    A number's categories part wherever a verdict may turn, so that the answers drawn fall on each side as often as the
+    cases do. By concept, `steps` are where the networks' step nodes turn, and `limits` what rules compare it with.
     """
 
     def __init__(
         self,
         concepts: Mapping[str, Concept],
         cases: Cases,
-        cuts: Mapping[str, Sequence[float]],
         goal: Concept | None,
         random: np.random.Generator,
+        *,
+        steps: Mapping[str, Sequence[float]],
+        limits: Mapping[str, Sequence[float]],
     ) -> None:
-        self._unfitted = _categories(concepts, cases, cuts, goal)
+        self._unfitted = _categories(concepts, cases, goal, steps=steps, limits=limits)
         self._sizes = np.array([len(cells) for cells in self._unfitted.cells.values()])  # (concepts,): categories
         self._ends = self._sizes.cumsum()
         self._rows = random.permutation(cases.n)[:MOST_CASES]
@@ -119,19 +123,27 @@ class AnswerModelFit:
 
 
 def _categories(
-    concepts: Mapping[str, Concept], cases: Cases, cuts: Mapping[str, Sequence[float]], goal: Concept | None
+    concepts: Mapping[str, Concept],
+    cases: Cases,
+    goal: Concept | None,
+    *,
+    steps: Mapping[str, Sequence[float]],
+    limits: Mapping[str, Sequence[float]],
 ) -> LatentClasses:
     """A model with no chances yet, which knows the categories of each concept that some case answers."""
     cells = {}
     edges = {}
     for name, concept in concepts.items():
         column = cases.columns[name]
-        counted = tally(concept, column, cuts.get(name, ()))
+        own_limits = limits.get(name, ())
+        # A rule may test `>` or `>=`, so the cases that lie on a limit are parted from those on both sides.
+        just_below = np.nextafter(own_limits, -np.inf)
+        counted = tally(concept, column, cuts=[*steps.get(name, ()), *own_limits, *just_below])
         if not counted.counts.any():
             continue
         cells[name] = np.append(counted.cells, concept.marks.unknown).astype(concept.dtype)
         if isinstance(concept, Number):
-            edges[name] = range_edges(concept, column, counted)
+            edges[name] = range_edges(concept, column, counted, own_limits)
     return LatentClasses(shares=np.ones(1), cells=cells, chances={}, edges=edges, goal=goal.name if goal else "")
 
 

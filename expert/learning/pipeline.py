@@ -132,7 +132,7 @@ class Rehearsal(WorkingMemory):
             return training
         goals = (model.concepts[name] for name in (*model.goals, *model.networks_for) if name in self.cases.columns)
         goal = next((each for each in goals if isinstance(each, Word) and len(each.values) <= MOST_GOAL_VALUES), None)
-        counts = AnswerModelFit(asked, answers, _steps(weights), goal, self.random)
+        counts = AnswerModelFit(asked, answers, goal, self.random, steps=_steps(weights), limits=model.limits)
         factor = 1.0
         if self.folds and self.fold_models:
             held = self.folds[-1][1]

@@ -46,14 +46,23 @@ def _ranges(ascending: Array, cuts: Sequence[float]) -> Tally:
         ends = np.searchsorted(ascending, [*quantiles, *cuts, np.inf], side="right")
         counts = np.diff(np.unique([0, *ends]))
     medians = ascending[counts.cumsum() - 1 - counts // 2]
-    return Tally(medians, counts, span=(float(distinct[0]), float(distinct[-1])))
+    span = float(distinct[0]), float(distinct[-1])
+    return Tally(medians, counts, span=span, whole=bool((distinct == np.floor(distinct)).all()))
 
 
-def range_edges(concept: Concept, cells: Array, ranges: Tally) -> Array:
-    """(ranges − 1,): the numbers that part a tally's ranges, each halfway between the cases on its two sides."""
+def range_edges(concept: Concept, cells: Array, ranges: Tally, limits: Sequence[float]) -> Array:
+    """(ranges − 1,): the numbers that part a tally's ranges. A number on an edge belongs to the range below it.
+
+    An edge is halfway between the cases on its two sides, unless one of the `limits` parts them.
+    """
     ascending = np.sort(cells[concept.known(cells)])
     starts = ranges.counts.cumsum()[:-1]
-    return (ascending[starts - 1] + ascending[starts]) / 2
+    below = ascending[starts - 1]
+    above = ascending[starts]
+    edges = (below + above) / 2
+    for limit in limits:
+        edges[(below <= limit) & (limit < above)] = limit
+    return edges
 
 
 def unseen_pairs(concepts: Iterable[Concept], cases: Cases) -> tuple[UnseenPair, ...]:
