@@ -38,7 +38,7 @@ class Hyperparameters:
 def _low_decay(cases: int) -> Hyperparameters:
     """For exact structure in plenty of clean cases. It alone trains for longer as the table grows."""
     return Hyperparameters(
-        name="sharp",
+        name="low decay",
         hidden_nodes=64,
         weight_decay=0.1,
         relevance_weighting=0.7,
@@ -52,7 +52,7 @@ def _low_decay(cases: int) -> Hyperparameters:
 
 # For cases of which only some answers are known.
 HIGH_DROPOUT = Hyperparameters(
-    name="hardy",
+    name="high dropout",
     hidden_nodes=48,
     weight_decay=0.2,
     relevance_weighting=0.9,
@@ -64,7 +64,7 @@ HIGH_DROPOUT = Hyperparameters(
 
 # For few or noisy cases.
 HIGH_DECAY = Hyperparameters(
-    name="firm",
+    name="high decay",
     hidden_nodes=32,
     weight_decay=2.5,
     relevance_weighting=0.97,

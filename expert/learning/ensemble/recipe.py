@@ -145,7 +145,7 @@ def _cross_validate(
 
 def _cross_validate_naive_bayes(dataset: Dataset, validation: ValidationSet, *, refit: bool) -> _Candidate:
     networks = [fit_naive_bayes(dataset, rows) for rows in _training_rows(dataset, refit=refit)]
-    return _candidate("counted", networks, validation)
+    return _candidate("naive Bayes", networks, validation)
 
 
 def _training_rows(dataset: Dataset, *, refit: bool) -> list[Array]:
