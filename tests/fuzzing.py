@@ -1,5 +1,7 @@
 """Mutates sources and trained files. For a longer run than the tests make: python -m tests.fuzzing SECONDS"""
 
+import copy
+import hashlib
 import io
 import itertools
 import json
@@ -64,44 +66,85 @@ def mutated(text, rng):
     return text
 
 
-def forged(rng):
-    """A trained file with flipped bytes; or with altered contents, and a checksum to match."""
-    packed = bytearray((FORMATS / "1" / "everything.kbz").read_bytes())
-    if rng.random() < 0.4:
-        for _ in range(rng.randint(1, 3)):
-            packed[rng.choice([rng.randrange(len(packed)), -rng.randrange(1, 400), rng.randrange(4, 60)])] = (
-                rng.randrange(256)
-            )
-        return bytes(packed)
+def members_of(packed):
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-        members = {name: archive.read(name) for name in archive.namelist() if name != "manifest.json"}
-    name = rng.choice(["training.json", "training.json", "document.json"])
-    root = json.loads(members[name])
-    holders = [root]
-    for holder in holders:
-        holders += [
-            each
-            for each in (holder.values() if isinstance(holder, dict) else holder)
-            if each and isinstance(each, dict | list)
-        ]
-    holder = rng.choice(holders)
-    holder[rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))] = rng.choice(
-        [None, 0, 1, -1, 10**12, 0.5, "x", [], {}, [0], True]
-    )
-    members[name] = json.dumps(root).encode()
-    members["manifest.json"] = json.dumps({"format": 1, "fingerprint": trained._digest(members)}).encode()
+        return {name: archive.read(name) for name in archive.namelist() if name != "manifest.json"}
+
+
+def with_checksums(members):
+    """A trained file of these members, with a manifest to match. Without `expressions.json` it has format 1."""
+    covered = {name: content for name, content in members.items() if name != "expressions.json"}
+    manifest = {"format": 1, "fingerprint": trained._digest(covered)}
+    if "expressions.json" in members:
+        manifest |= {"format": 2, "expressions": hashlib.sha256(members["expressions.json"]).hexdigest()}
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        for name, content in members.items():
+        for name, content in {**members, "manifest.json": json.dumps(manifest)}.items():
             archive.writestr(name, content)
     return out.getvalue()
+
+
+@cache
+def trained_files():
+    """One of each format."""
+    first = (FORMATS / "1" / "everything.kbz").read_bytes()
+    return first, expert.loads(first).to_bytes()
+
+
+def places_in(root):
+    """Each list or mapping in some JSON, with each of its keys."""
+    holders, places = [root], []
+    for holder in holders:
+        for key in list(holder) if isinstance(holder, dict) else range(len(holder)):
+            places.append((holder, key))
+            if isinstance(holder[key], dict | list):
+                holders.append(holder[key])
+    return places
+
+
+def altered(content, rng):
+    """JSON with one part taken out, or replaced by something odd or by another of its parts."""
+    root = json.loads(content)
+    places = places_in(root)
+    holder, key = rng.choice(places)
+    alike = [other[at] for other, at in places if type(other[at]) is type(holder[key])]
+    roll = rng.random()
+    if roll < 0.1:
+        del holder[key]
+    elif roll < 0.5:
+        holder[key] = copy.deepcopy(rng.choice(alike))
+    else:
+        holder[key] = rng.choice([None, 0, 1, -1, 10**12, 0.5, 1e308, float("nan"), "x", [], {}, [0], True])
+    return json.dumps(root).encode()
+
+
+def forged(rng):
+    """A trained file with flipped bytes; or with altered contents, and checksums to match."""
+    packed = bytearray(rng.choice(trained_files()))
+    if rng.random() < 0.4:
+        for _ in range(rng.randint(1, 3)):
+            anywhere, in_index, in_header = rng.randrange(len(packed)), -rng.randrange(1, 400), rng.randrange(4, 60)
+            packed[rng.choice([anywhere, in_index, in_header])] = rng.randrange(256)
+        return bytes(packed)
+    members = members_of(packed)
+    name = rng.choice(["training.json", "training.json", "document.json"])
+    return with_checksums(members | {name: altered(members[name], rng)})
+
+
+def forged_expressions(rng):
+    members = members_of(trained_files()[-1])
+    return with_checksums(members | {"expressions.json": altered(members["expressions.json"], rng)})
+
+
+FORGERS = {"kbz": forged, "expressions": forged_expressions}
+KINDS = ["yaml", "kb", *FORGERS]
 
 
 def attempt(kind, seed):
     """Whether the input was accepted. Anything but an ExpertError is a fault."""
     rng = random.Random(seed)
     try:
-        if kind == "kbz":
-            kb = expert.loads(forged(rng))
+        if kind in FORGERS:
+            kb = expert.loads(FORGERS[kind](rng))
         elif needs_cases((found := written(mutated(rng.choice(texts(kind)), rng), f"fuzz.{kind}")).model):
             return True
         else:
@@ -120,7 +163,7 @@ def attempt(kind, seed):
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
     end, counts = time.monotonic() + float(sys.argv[1]), Counter()
-    for seed, kind in zip(itertools.count(int(time.time())), itertools.cycle(sys.argv[2:] or ["yaml", "kb", "kbz"])):
+    for seed, kind in zip(itertools.count(int(time.time())), itertools.cycle(sys.argv[2:] or KINDS)):
         if time.monotonic() > end:
             break
         try:

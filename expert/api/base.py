@@ -14,6 +14,7 @@ from ..inference.working_memory import WorkingMemory
 from ..knowledge.concepts import Concept
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
+from ..knowledge.weights import make_read_only
 from ..knowledge.words import as_number
 from ..language import trained
 from .case_files import CaseFiles
@@ -32,6 +33,7 @@ class KnowledgeBase:
     """Immutable, picklable and safe across threads. Get one from `expert.load`, `expert.loads` or `expert.train`."""
 
     def __init__(self, contents: trained.Contents, model: Model, folder: Path | None = None) -> None:
+        make_read_only(contents.training)
         self._contents, self._engine, self._folder = contents, Engine(model, contents.training), folder
 
     @property
@@ -114,7 +116,7 @@ class KnowledgeBase:
 
     def to_bytes(self) -> bytes:
         """The trained file."""
-        return trained.pack(self._contents)
+        return trained.pack(self._contents, self._engine.model)
 
     def save(self, path: PathLike) -> None:
         """Writes the trained file. An old one stays whole until the new one is."""

@@ -13,7 +13,7 @@ from ..knowledge import limits
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import count, joined, listed, suggestion
-from ..language import builder, integrity, trained
+from ..language import builder, trained
 from ..language.bundled import bundled
 from ..language.source import Document, Source, SourceError
 from .base import TABLE_SUFFIXES, KnowledgeBase, rows_named
@@ -118,10 +118,9 @@ def _is_trained(content: bytes, name: str) -> bool:
 
 
 def _opened(content: bytes, name: str, folder: Path | None = None) -> KnowledgeBase:
-    contents = trained.unpack(content, name)
+    contents, expressions = trained.unpack(content, name)
     try:
-        integrity.check(contents.training, model := builder.build(contents.document, contents.source))
-        return KnowledgeBase(contents, model, folder)
+        return KnowledgeBase(contents, trained.model_of(contents, expressions), folder)
     except Exception as error:  # its checksum is right, so it was made by hand; no part of it can be trusted
         raise trained.damaged(name, f"its parts do not fit together ({error})") from None
 
@@ -158,6 +157,7 @@ def _source_of(kb: KnowledgeBase) -> tuple[Source, Document, Model]:
         document, model = builder.read(source)
         if model == kb.engine.model:
             return source, document, model
+    trained.check_against_text(kb.contents, kb.engine.model)
     text = (to_dsl if stored.spelling == "kb" else to_yaml)(kb.contents.document)
     source = Source(text, stored.name, stored.spelling)
     return source, *builder.read(source)
@@ -167,7 +167,7 @@ def named_files(name: PathLike) -> CaseFiles:
     """The files of cases that a knowledge base's source names."""
     content = _content(path := locate(name))
     if _is_trained(content, path.name):
-        return CaseFiles.named_in(trained.unpack(content, str(path)).document, path.parent)
+        return CaseFiles.named_in(trained.unpack(content, str(path)).contents.document, path.parent)
     return written(content, str(path), path.parent).named
 
 

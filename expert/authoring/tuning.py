@@ -16,11 +16,11 @@ from ..knowledge.networks import ONE_LAYER_METHODS, Network
 from ..knowledge.words import listed, numeral, quoted
 from ..language.builder import build
 from ..language.editing import Edits, edited
-from ..language.schema import validate
 from ..language.source import Document, Source
 from ..learning.classic import ClassicTrainer, Run
 from ..learning.ensemble.recipe import learn_by_recipe
 from ..learning.pipeline import Rehearsal
+from ..language.validation import validate
 from . import scores
 from .workers import Workers
 

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from . import limits
 from .errors import ExpertError
-from .expressions import Condition, Expression, Formula, Term, chances_in, concepts_in, walk
+from .expressions import Condition, Expression, Formula, Term, names_in, walk
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,22 @@ class Rule:
 
     @property
     def expressions(self) -> tuple[Expression, ...]:
-        return (self.condition, *(each.amount for each in self.conclusions if each.amount is not None))
+        amounts = [each.amount for each in self.conclusions if each.amount is not None]
+        return self.condition, *amounts
 
     @cached_property
+    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return names_in(*self.expressions)
+
+    @property
     def reads(self) -> tuple[str, ...]:
-        return concepts_in(*self.expressions)
+        """The concepts whose values it reads."""
+        return self._names[0]
 
-    @cached_property
+    @property
     def chances(self) -> tuple[str, ...]:
-        return chances_in(*self.expressions)
+        """The concepts whose chances it reads."""
+        return self._names[1]
 
 
 def term_depths(theory: Sequence[Rule]) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """What the engine runs: weight matrices, with what was learned beside them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -145,7 +145,7 @@ class TrainingReport:
             f"{goal} off by {score:.4g} on average" if goal in self.amounts else f"{goal} {score:.1%} right"
             for goal, score in self.held_out.items()
         )
-        return told + f"; held out, {listed(scores)}" * bool(self.held_out)
+        return f"{told}; held out, {listed(scores)}" if self.held_out else told
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,3 +162,22 @@ class Training:
     cases_hash: str = ""
     seed: int = 0
     warnings: tuple[str, ...] = ()
+
+
+def make_read_only(training: Training) -> None:
+    """Locks every array, since threads share the weights and the fingerprint is taken only once."""
+    for array in _arrays_in(training):
+        array.flags.writeable = False
+
+
+def _arrays_in(part: object) -> Iterator[Array]:
+    if isinstance(part, np.ndarray):
+        yield part
+    elif isinstance(part, Mapping):
+        yield from _arrays_in(tuple(part.values()))
+    elif isinstance(part, tuple):
+        for each in part:
+            yield from _arrays_in(each)
+    elif is_dataclass(part):
+        for each in fields(part):
+            yield from _arrays_in(getattr(part, each.name))

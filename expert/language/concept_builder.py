@@ -1,13 +1,15 @@
 """A document's concepts, less the expressions in them, which need every concept to be known first."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..knowledge.concepts import TYPES, Band, Concept, Number, Value, Word
+from ..knowledge.concepts import Band, Concept, Number, Several, Value, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, listed, suggestion
-from .source import KEY, NULLS, Document, Source, Where
+from .source import KEY, LARGEST_NUMBER, NULLS, Document, Source, Where
 
+# The keys that become fields as they are.
 _COPIED = (
     "label",
     "question",
@@ -21,45 +23,69 @@ _COPIED = (
     "required",
     "at_least",
 )
-_ONLY_FOR = {
-    "number": ("type", "whole", "range", "unit", "tolerance", "formula"),
-    "word": ("ordered", "output", "scale", "bands", "of"),
-    "several": ("at_least",),
+_ONLY_FOR: dict[type[Concept], tuple[str, ...]] = {
+    Number: ("type", "whole", "range", "unit", "tolerance", "formula"),
+    Word: ("ordered", "output", "scale", "bands", "of"),
+    Several: ("at_least",),
 }
-_KINDS = {"number": "a number", "word": "a concept of one value", "several": "a concept of several values"}
+_SPOKEN = {Number: "a number", Word: "a concept of one value", Several: "a concept of several values"}
+_ANSWER_FIELDS = {"otherwise": "otherwise", "blank": "blank_means"}  # the keys that hold an answer, and their fields
 
 
 def build_concept(name: str, keys: Document, scales: Document, source: Source) -> Concept:
-    where = ("concepts", name)
-    worded = keys.keys() & {"values", "scale", "bands"}
-    kind: Any = "number" if not worded else "several" if keys.get("several") else "word"
-    if not worded and not keys.keys() & {"type", "formula"}:
-        raise ExpertError(f"`{name}` does not say what it holds\n  help: give it `values`, a `scale` or `type: number`")
-    for other, only in _ONLY_FOR.items():
-        for key in only:
-            if other != kind and keys.get(key, False) is not False:
-                source.fault((*where, key, KEY), f"`{key}` is for {_KINDS[other]}, and `{name}` is {_KINDS[kind]}")
-    if ("bands" in keys) != ("of" in keys) or ("bands" in keys and "scale" in keys):
-        raise ExpertError(
-            "`bands` and `of` go together, with no `scale`\n  help: `of: age`, `bands: {young: 18, old: }`"
-        )
-    concept = TYPES[kind](
+    where, concept_type = ("concepts", name), _type_of(name, keys)
+    _check_keys(name, concept_type, keys, source)
+    concept = concept_type(
         name,
         _values(keys, scales, source, where),
         also=tuple(keys.get("also", ())),
         scale=keys.get("scale", ""),
-        ordered=bool(keys.get("ordered") or worded - {"values"}),
+        ordered=bool(keys.get("ordered")) or "scale" in keys or "bands" in keys,
         single="output" in keys,
         range=tuple(keys["range"]) if "range" in keys else None,
         bands=_bands(keys.get("bands", {}), source, (*where, "bands")),
         **{key: keys[key] for key in _COPIED if key in keys},
     )
-    _check(concept, keys, source, where)
-    for key, field in (("otherwise", "otherwise"), ("blank", "blank_means")):
-        with source.at(*where, key):
-            if key in keys and not is_null(keys[key], concept) and concept.known(cell := concept.read(keys[key])):
-                concept = replace(concept, **{field: cell})
-    return replace(concept, mistakes=_mistakes(concept, keys.get("mistakes", {}), source, (*where, "mistakes")))
+    for key, message in _contradictions(concept, keys):
+        source.fault((*where, key), message)
+    in_own_terms = _answers(concept, keys, source, where)
+    if "mistakes" in keys and isinstance(concept, Word):
+        in_own_terms["mistakes"] = _mistakes(concept, keys["mistakes"], source, (*where, "mistakes"))
+    return replace(concept, **in_own_terms) if in_own_terms else concept
+
+
+def _type_of(name: str, keys: Document) -> type[Concept]:
+    if keys.keys() & {"values", "scale", "bands"}:
+        return Several if keys.get("several") else Word
+    if keys.keys() & {"type", "formula"}:
+        return Number
+    raise ExpertError(f"`{name}` does not say what it holds\n  help: give it `values`, a `scale` or `type: number`")
+
+
+def _check_keys(name: str, concept_type: type[Concept], keys: Document, source: Source) -> None:
+    for other_type, its_keys in _ONLY_FOR.items():
+        if other_type is concept_type:
+            continue
+        for key in its_keys:
+            if keys.get(key, False) is not False:
+                message = f"`{key}` is for {_SPOKEN[other_type]}, and `{name}` is {_SPOKEN[concept_type]}"
+                source.fault(("concepts", name, key, KEY), message)
+    if ("bands" in keys) != ("of" in keys) or ("bands" in keys and "scale" in keys):
+        raise ExpertError(
+            "`bands` and `of` go together, with no `scale`\n  help: `of: age`, `bands: {young: 18, old: }`"
+        )
+
+
+def _answers(concept: Concept, keys: Document, source: Source, where: Where) -> dict[str, Any]:
+    """By field, the cell for each key that holds a known answer."""
+    cells = {}
+    for key, field in _ANSWER_FIELDS.items():
+        if key in keys and not is_null(keys[key], concept):
+            with source.at(*where, key):
+                cell = concept.read(keys[key])
+                if concept.known(cell):
+                    cells[field] = cell
+    return cells
 
 
 def is_null(answer: Any, concept: Concept) -> bool:
@@ -68,33 +94,49 @@ def is_null(answer: Any, concept: Concept) -> bool:
 
 
 def _value(name: str, details: Any) -> Value:
+    """Its details are a label, a code, or keys."""
+    if isinstance(details, str):
+        return Value(name, label=details)
     if not isinstance(details, dict):
-        details = {"label": details} if isinstance(details, str) else {"code": details}
+        return Value(name, code=details)
     also = tuple(details.get("also", ()))
     return Value(name, details.get("label", ""), also, details.get("advice", ""), details.get("code"))
 
 
 def _values(keys: Document, scales: Document, source: Source, where: Where) -> tuple[Value, ...]:
-    own = keys.get("values", {})
-    if isinstance(own, list):
-        if len(set(own)) < len(own):
-            place = next(place for place, name in enumerate(own) if name in own[:place])
-            source.fault((*where, "values", place), f"`{own[place]}` stands twice", "remove one of them")
-        own = dict.fromkeys(own, "")
+    """A scale or bands fix which values there are, and the concept's own `values` may then reword them."""
+    own = _own_values(keys.get("values", {}), source, (*where, "values"))
     if "scale" in keys and keys["scale"] not in scales:
         help = suggestion(keys["scale"], scales) or "add it under `scales`"
         source.fault((*where, "scale"), f"there is no scale `{keys['scale']}`", help)
-    shared = scales.get(keys.get("scale"), dict.fromkeys(keys.get("bands", own), ""))  # type: ignore[arg-type]
-    values = {name: _value(name, details) for name, details in shared.items()}
+    if keys.get("scale") in scales:
+        values = {name: _value(name, details) for name, details in scales[keys["scale"]].items()}
+    elif "bands" in keys:
+        values = {name: Value(name) for name in keys["bands"]}
+    else:
+        return tuple(_value(name, details) for name, details in own.items())
     for name, details in own.items():
-        if name not in values:
+        if name in values:
+            values[name] = _reworded(values[name], _value(name, details))
+        else:
             source.fault((*where, "values", name, KEY), f"there is no value `{name}`", f"there are {listed(values)}")
-            continue
-        given, base = _value(name, details), values[name]
-        values[name] = Value(
-            name, given.label or base.label, given.also or base.also, given.advice or base.advice, base.code
-        )
     return tuple(values.values())
+
+
+def _own_values(given: list[str] | Document, source: Source, where: Where) -> Document:
+    """Each value's details, by its name."""
+    if not isinstance(given, list):
+        return given
+    if len(set(given)) < len(given):
+        place = next(place for place, name in enumerate(given) if name in given[:place])
+        source.fault((*where, place), f"`{given[place]}` stands twice", "remove one of them")
+    return dict.fromkeys(given, "")
+
+
+def _reworded(shared: Value, own: Value) -> Value:
+    return replace(
+        shared, label=own.label or shared.label, also=own.also or shared.also, advice=own.advice or shared.advice
+    )
 
 
 def _bands(limits: dict[str, str], source: Source, where: Where) -> tuple[Band, ...]:
@@ -103,34 +145,39 @@ def _bands(limits: dict[str, str], source: Source, where: Where) -> tuple[Band, 
         if place == len(limits):
             if text:
                 source.fault((*where, name), "the last band takes all the rest", "leave out its limit, or add a band")
-        elif (limit := as_number(text.lstrip("<= "))) is None or abs(limit) > 1e100:
+            break
+        limit, inclusive = as_number(text.lstrip("<= ")), "=" in text
+        if limit is None or abs(limit) > LARGEST_NUMBER:
             source.fault((*where, name), f"`{name}` needs an upper limit", 'write `18` for under 18, or `"<= 18"`')
-        elif bands and (limit, "=" in text) <= (bands[-1].limit, bands[-1].inclusive):
+        elif bands and (limit, inclusive) <= (bands[-1].limit, bands[-1].inclusive):
             source.fault((*where, name), f"`{name}` ends before it begins", "list the bands from low to high")
         else:
-            bands.append(Band(limit, "=" in text))
+            bands.append(Band(limit, inclusive))
     return tuple(bands)
 
 
-def _check(concept: Concept, keys: Document, source: Source, where: Where) -> None:
-    ordered = isinstance(concept, Number) or concept.ordered
-    faults = {
-        "range": concept.range and concept.range[0] >= concept.range[1] and "a range runs from low to high",
-        "output": not ordered and "`output: single` needs a scale, or `ordered: true`",
-        "change": concept.change in ("up", "down") and not ordered and f"`{concept.name}` has no order to move in",
-        "better": not ordered and f"`{concept.name}` has no order to be better in",
-        "at_least": concept.at_least > len(concept.values) and f"`{concept.name}` has not that many values",
-        "several": isinstance(concept, Number) and keys.get("several") and "`several` needs `values`",
-        "mistakes": not isinstance(concept, Word) and "`mistakes` is for a concept of one value",
-    }
-    for key, fault in faults.items():
-        if key in keys and fault:
-            source.fault((*where, key), fault)
+def _contradictions(concept: Concept, keys: Document) -> Iterator[tuple[str, str]]:
+    """Each key that does not fit the rest of the concept, with what is wrong."""
+    has_order = isinstance(concept, Number) or concept.ordered
+    if concept.range and concept.range[0] >= concept.range[1]:
+        yield "range", "a range runs from low to high"
+    if concept.single and not has_order:
+        yield "output", "`output: single` needs a scale, or `ordered: true`"
+    if concept.change in ("up", "down") and not has_order:
+        yield "change", f"`{concept.name}` has no order to move in"
+    if concept.better and not has_order:
+        yield "better", f"`{concept.name}` has no order to be better in"
+    if concept.at_least > len(concept.values):
+        yield "at_least", f"`{concept.name}` has not that many values"
+    if keys.get("several") and isinstance(concept, Number):
+        yield "several", "`several` needs `values`"
+    if "mistakes" in keys and not isinstance(concept, Word):
+        yield "mistakes", "`mistakes` is for a concept of one value"
 
 
 def _mistakes(concept: Concept, costs: Document, source: Source, where: Where) -> dict[tuple[int, int], float]:
     mistakes = {}
-    for said, truths in costs.items() if isinstance(concept, Word) else ():
+    for said, truths in costs.items():
         with source.at(*where, said, KEY):
             row = concept.index(said)
             for true, cost in truths.items():

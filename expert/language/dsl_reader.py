@@ -4,12 +4,16 @@ from contextlib import suppress
 from typing import Any
 
 from ..knowledge.words import as_number
-from .quoting import unescape_path
-from .source import KEY, Document, Misread, Source, Span, Where
-from .syntax import Node, blamed_on_name, keep_whole, parse, quoted_in, unquote
+from .quoting import quoted_in, unescape_path
+from .source import HEADING, KEY, Document, Misread, Source, Span, Where
+from .syntax import Node, keep_whole, parse, unquote
+from .syntax_errors import blamed_on_name
 
 _FLAGS = ("ordered", "required", "whole")
-_BANDS = {"band_under": "", "band_up_to": "<= ", "band_beyond": ""}
+_BANDS = {"band_under": "", "band_up_to": "<= ", "band_beyond": ""}  # what stands before the limit in YAML
+_LISTS_VALUES = ("one_of", "any_of")
+_IMPLIED_FLAGS = {"any_of": "several", "a_whole_number": "whole"}
+_DEEPEST_KEY = 10  # steps into a document; the deepest that means anything, a typed-in weight, takes 7
 
 
 def read_dsl(source: Source) -> Document:
@@ -52,6 +56,10 @@ def _word(node: Node) -> str:
     return unquote(node.children[0])
 
 
+def _says_none(items: Node) -> bool:
+    return [_word(item) for item in items.children if item.data == "word"] == ["none"]
+
+
 class _Reader:
     """A method for each statement of the grammar."""
 
@@ -60,6 +68,7 @@ class _Reader:
         self.document: Document = {}
 
     def get(self, where: Where) -> Any:
+        """The part that stands there. A mapping that is not yet there is made."""
         part: Any = self.document
         for key in where:
             part = part[key] if isinstance(key, int) else part.setdefault(key, {})
@@ -82,8 +91,9 @@ class _Reader:
         return *where, len(items) - 1
 
     def plain(self, node: Node, where: Where) -> Any:
+        """A node as text, or as lists of text."""
         start, end = self.source.spans[where] = _span(node)
-        if len(where) > 10:
+        if len(where) > _DEEPEST_KEY:
             raise Misread("these brackets are nested too deep", (start, end))
         if node.data == "word":
             return _word(node)
@@ -97,7 +107,13 @@ class _Reader:
             self.put((*where, _word(key)), key, value)
 
     def setting(self, node: Node, where: Where = ()) -> None:
-        value = "true" if node.data in _FLAGS else node.children[0] if len(node.children) == 1 else node
+        """A line that fills the key for which the grammar names it."""
+        if node.data in _FLAGS:
+            value = "true"
+        elif len(node.children) == 1:
+            value = node.children[0]
+        else:
+            value = node
         self.put((*where, str(node.data)), node, value)
 
     def cases(self, node: Node) -> None:
@@ -133,34 +149,45 @@ class _Reader:
     def concept(self, node: Node) -> None:
         name, kind, *lines = node.children
         where = self.begin("concepts", name)
-        listed = kind.data in ("one_of", "any_of")
-        if listed:
-            for word in kind.children[0].children:
-                self.put((*where, "values", _word(word)), word, "")
-        elif kind.children:
-            self.put((*where, str(kind.data).removeprefix("on_")), kind, kind.children[0])
-        else:
-            self.put((*where, "type"), kind, "number")
-        if flag := {"any_of": "several", "a_whole_number": "whole"}.get(kind.data):
-            self.put((*where, flag), kind, "true")
+        self.source.spans[(*where, HEADING)] = _span(kind)
+        self.kind(where, kind)
         for line in lines:
             if line.data == "value":
-                if not listed:
+                if kind.data not in _LISTS_VALUES:  # it rewords a value of the scale or bands
                     self.get((*where, "values")).setdefault(_word(line.children[0]), "")
                 self.value((*where, "values"), line, "label")
             elif line.data == "mistake":
-                said, true, cost = line.children
-                self.put((*where, "mistakes", _word(said), _word(true)), true, cost)
-                self.source.spans[(*where, "mistakes", _word(said), KEY)] = _span(said)
+                self.mistake((*where, "mistakes"), line)
             elif line.data in _BANDS:
-                band, *limit = line.children
-                self.put((*where, "bands", _word(band)), line, _BANDS[line.data] + "".join(map(_word, limit)))
+                self.band((*where, "bands"), line)
             else:
                 self.setting(line, where)
+
+    def kind(self, where: Where, node: Node) -> None:
+        """What a concept holds."""
+        if node.data in _LISTS_VALUES:
+            for word in node.children[0].children:
+                self.put((*where, "values", _word(word)), word, "")
+        elif node.children:  # a scale, a formula, or what its bands are of
+            self.put((*where, str(node.data).removeprefix("on_")), node, node.children[0])
+        else:
+            self.put((*where, "type"), node, "number")
+        if node.data in _IMPLIED_FLAGS:
+            self.put((*where, _IMPLIED_FLAGS[node.data]), node, "true")
+
+    def mistake(self, where: Where, node: Node) -> None:
+        said, true, cost = node.children
+        self.put((*where, _word(said), _word(true)), true, cost)
+        self.source.spans[(*where, _word(said), KEY)] = _span(said)
+
+    def band(self, where: Where, node: Node) -> None:
+        name, *limit = node.children
+        self.put((*where, _word(name)), node, _BANDS[node.data] + "".join(map(_word, limit)))
 
     def network(self, node: Node) -> None:
         name, outputs, inputs, *lines = node.children
         where = self.begin("networks", name)
+        self.source.spans[(*where, HEADING)] = _span(inputs)
         self.put((*where, "inputs"), inputs, inputs)
         self.put((*where, "outputs"), outputs, outputs)
         for line in lines:
@@ -170,18 +197,25 @@ class _Reader:
             elif line.data == "theory":
                 self.add((*where, "theory"), line, first)
             elif line.data == "layer":
-                layer = self.add((*where, "weights"), line, {})
-                for key, part in zip(("matrix", "thresholds"), line.children):
-                    self.put((*layer, key), part, part)
+                self.layer((*where, "weights"), line)
             elif line.data == "learn":
-                self.put((*where, "learn"), line, {})
-                self.put((*where, "learn", "method"), first, first)
-                for pairs in rest:
-                    self.pairs((*where, "learn"), pairs)
-            elif line.data == "hidden" and [_word(n) for n in first.children if n.data == "word"] == ["none"]:
+                self.learn((*where, "learn"), line)
+            elif line.data == "hidden" and _says_none(first):
                 self.put((*where, "hidden"), line, [])
             else:
                 self.setting(line, where)
+
+    def layer(self, where: Where, node: Node) -> None:
+        layer = self.add(where, node, {})
+        for key, part in zip(("matrix", "thresholds"), node.children):
+            self.put((*layer, key), part, part)
+
+    def learn(self, where: Where, node: Node) -> None:
+        method, *settings = node.children
+        self.put(where, node, {})
+        self.put((*where, "method"), method, method)
+        for pairs in settings:
+            self.pairs(where, pairs)
 
     def fusion(self, node: Node) -> None:
         name, concept, *parts = node.children

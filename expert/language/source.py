@@ -14,8 +14,16 @@ Document = dict[str, Any]  # a source as plain mappings, lists and scalars, in t
 Where = tuple[str | int, ...]  # the keys that lead to a part of a document
 Span = tuple[int, int]
 KEY = "\0key"  # ends a Where that means the key itself, not its value
+HEADING = "\0heading"  # ends a Where that means the rest of the line that opens a concept or network in the DSL
 NULLS = ("null", "Null", "NULL", "~")  # YAML's words for nothing
 WIDE_COMMA = "，"  # the comma of Chinese and Japanese keyboards
+LARGEST_NUMBER = 1e100  # that a key may hold; a product of three still fits a float
+MOST_FAULTS = 100  # that are reported; an author mends these before reading more
+_SHOWN_BEFORE, _SHOWN_AFTER, _MOST_MARKED = 80, 120, 80  # characters of a long line, around the start of its fault
+
+
+def with_help(message: str, help: str) -> str:
+    return f"{message}\n  help: {help}" if help else message
 
 
 class Misread(ExpertError):
@@ -51,17 +59,21 @@ class Source:
     @classmethod
     def named(cls, text: str, name: str) -> "Source":
         """The name says which spelling it is in. Failing that, only the DSL has a line that starts `concept x`."""
-        dsl = name.lower().endswith(".kb") or (
-            not name.lower().endswith((".yaml", ".yml")) and re.search(r"(?im)^concept\s", text)
-        )
-        return cls(text, name, "kb" if dsl else "yaml")
+        if name.lower().endswith(".kb"):
+            return cls(text, name, "kb")
+        if name.lower().endswith((".yaml", ".yml")):
+            return cls(text, name, "yaml")
+        return cls(text, name, "kb" if re.search(r"(?im)^concept\s", text) else "yaml")
 
     def span(self, where: Where) -> Span:
         """Where a part stands. A part that is absent is blamed on the key of the one around it."""
         if where in self.spans:
             return self.spans[where]
-        around = (where[:n] for n in range(len(where) - 1, 0, -1))
-        return next((self.spans[key] for at in around for key in ((*at, KEY), at) if key in self.spans), (0, 0))
+        for length in range(len(where) - 1, 0, -1):
+            for around in ((*where[:length], KEY), where[:length]):
+                if around in self.spans:
+                    return self.spans[around]
+        return 0, 0
 
     def point(self, span: Span, message: str) -> str:
         """The message, with its file, line and column, and the line itself marked."""
@@ -71,17 +83,19 @@ class Source:
         begin = self.text.rfind("\n", 0, start) + 1
         line = self.text[begin:].partition("\n")[0].replace("\t", " ")
         column = start - begin
-        cut = max(0, column - 80)
+        line_number = self.text.count("\n", 0, start) + 1
+        first_shown = max(0, column - _SHOWN_BEFORE)
+        shown = line[first_shown : column + _SHOWN_AFTER]
+        marked = line[column : span[1] - begin][:_MOST_MARKED].rstrip()
+        marks = " " * _width(line[first_shown:column]) + "^" * max(1, _width(marked))
         headline, _, help = message.partition("\n")
-        marks = " " * _width(line[cut:column]) + "^" * max(1, _width(line[column : span[1] - begin][:80].rstrip()))
-        place = f"{self.name}:{self.text.count(chr(10), 0, start) + 1}:{column + 1}"
-        return "\n".join(filter(None, [f"{place}: {headline}", line[cut : column + 120], marks, help]))
+        return "\n".join(filter(None, [f"{self.name}:{line_number}:{column + 1}: {headline}", shown, marks, help]))
 
     def fault(self, where: Where, message: str, help: str = "") -> None:
-        self.fault_at(self.span(where), message + (f"\n  help: {help}" if help else ""))
+        self.fault_at(self.span(where), with_help(message, help))
 
     def fault_at(self, span: Span, message: str) -> None:
-        if len(self.faults) < 100:
+        if len(self.faults) < MOST_FAULTS:
             self.faults.append((span[0], self.point(span, message)))
 
     @contextmanager
@@ -97,12 +111,14 @@ class Source:
     def _within(self, whole: Span, text: str, part: Span) -> Span:
         """Finds a stretch of an expression in the source, where quotes and line breaks may have moved it."""
         piece = text[part[0] : part[1]]
+        if not piece:  # the expression ends too soon
+            return whole[1], whole[1]
         start = whole[0] - 1
-        for _ in range(text.count(piece, 0, part[1]) if piece else 0):
+        for _ in range(text.count(piece, 0, part[1])):
             start = self.text.find(piece, start + 1, whole[1])
             if start < 0:
                 return whole
-        return (start, start + len(piece)) if piece else (whole[1], whole[1])
+        return start, start + len(piece)
 
     def stop_on_faults(self, sound: Model | None = None) -> None:
         if self.faults:
@@ -110,4 +126,6 @@ class Source:
 
 
 def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    """The columns that text takes in a terminal."""
+    spacing = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if unicodedata.east_asian_width(character) in ("W", "F") else 1 for character in spacing)

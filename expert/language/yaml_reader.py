@@ -37,10 +37,15 @@ def read_yaml(source: Source) -> Any:
         help = _help(str(error.problem), source.text, start)
         source.fault_at((start, start + 1), f"this is not valid YAML: {error.problem}\n  help: {help}")
     except (yaml.YAMLError, UnicodeError):
-        start = next((at for at, c in enumerate(source.text) if not (c.isprintable() or c in "\t\n")), 0)
+        start = _first_control_character(source.text)
         source.fault_at((start, start + 1), "a control character stands here\n  help: delete it")
     source.stop_on_faults()
     return document
+
+
+def _first_control_character(text: str) -> int:
+    places = (place for place, letter in enumerate(text) if not letter.isprintable() and letter not in "\t\n")
+    return next(places, 0)
 
 
 def _help(problem: str, text: str, start: int) -> str:
@@ -55,6 +60,11 @@ def _help(problem: str, text: str, start: int) -> str:
 
 class _Null(str):
     """An unquoted `null`. Where it stands decides whether it is nothing, or a value of that name."""
+
+
+def _is_merged(where: Where) -> bool:
+    """Whether this is what a `<<` names, or one of a list that it names."""
+    return where[-1:] == (_MERGE,) or (where[-2:-1] == (_MERGE,) and isinstance(where[-1], int))
 
 
 def _merged_into(where: Where) -> Where:
@@ -99,8 +109,9 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.lines = [0, *(match.end() for match in re.finditer("[\n\x85\u2028\u2029]", source.text))]
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.items = self.end = 0
+        self.anchors: dict[str, tuple[Any, int]] = {}  # each one's value, and its count of items
+        self.items = 0  # so far, with every alias written out
+        self.end = 0  # of the last part that was read
         self.hashed: set[str] = set()  # such as `bay #2`, from each scalar that holds a ` #`
         self.commented: list[tuple[str, int]] = []  # the same from a scalar and its comment, and where they meet
 
@@ -112,8 +123,10 @@ class _Reader:
 
     def document(self) -> Any:
         self.events = yaml.parse(as_yaml(self.source.text, self.span), LOADER)
-        documents = [self.node(next(self.events), ()) for e in self.events if isinstance(e, yaml.DocumentStartEvent)]
-        if len(documents := [each for each in documents if each != ""]) > 1:
+        starts = (event for event in self.events if isinstance(event, yaml.DocumentStartEvent))
+        roots = [self.node(next(self.events), ()) for _ in starts]
+        documents = [root for root in roots if root != ""]
+        if len(documents) > 1:
             raise ExpertError(f"{self.source.name} holds several YAML documents\n  help: remove the `---` between them")
         for words, end in self.commented:
             if words in self.hashed:
@@ -143,8 +156,7 @@ class _Reader:
         if event.anchor and not isinstance(event, yaml.AliasEvent):
             self.anchors[event.anchor] = value, self.items - before
         self.source.spans[where], self.end = (start, end), end
-        is_merged = where[-1:] == (_MERGE,) or (where[-2:-1] == (_MERGE,) and isinstance(where[-1], int))
-        if isinstance(value, dict) and not is_merged:  # one that is merged keeps its nulls, which hide later keys
+        if isinstance(value, dict) and not _is_merged(where):  # a merged one keeps its nulls, which hide later keys
             return _without_nulls(value, _merged_into(where))
         return value
 
@@ -188,7 +200,9 @@ class _Reader:
             else:
                 self.entry(value, inner, where)
         end = self.span(inner)[1] if event.flow_style else self.end
-        return (self.merged(value, where) if isinstance(value, dict) else value), end
+        if isinstance(value, dict):
+            value = self.merged(value, where)
+        return value, end
 
     def entry(self, mapping: dict[str, Any], key: Any, where: Where) -> None:
         if not isinstance(key, yaml.ScalarEvent):

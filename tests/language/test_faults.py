@@ -148,3 +148,14 @@ fusions: {f: {concludes: z, sources: {n: a}}}
 )
 def test_a_broken_panel_or_concept_is_reported(old, new, said):
     assert said in fault(PANEL.replace(old, new))
+
+
+def test_a_scenario_is_given_answers_however_they_are_spelled_and_no_verdict():
+    text = (
+        "concepts: {size: {values: {s: small, l: large}}, age: {type: number}, fits: {values: [ok]}}\n"
+        "rules: {r: if size is s and age > 1 then fits is ok}\n"
+        "scenarios: [{given: {Size: SMALL, age: null}, expect: {fits: null}}]\n"
+    )
+    assert expert.loads(text).engine.model.scenarios[0].given == {"size": "s", "age": None}
+    with pytest.raises(expert.ExpertError, match=":3:35: `fits` is concluded"):
+        expert.loads(text.replace("age: null", "fits: ok"))

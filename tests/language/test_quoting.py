@@ -1,11 +1,13 @@
 """Quotes, backslashes and full-width commas, in both spellings."""
 
+import json
+
 import pytest
 
 import expert
 from expert.api.loading import written
-from expert.language import trained
 from expert.language.editing import edited
+from tests.fuzzing import members_of, with_checksums
 
 BASE = "concept a is a number\nconcept b is one of x, y\nrule r: if a > 1 then b is x\n"
 
@@ -170,7 +172,9 @@ def test_a_declared_value_with_a_full_width_comma_may_stand_bare_in_a_rule():
 
 
 def test_a_trained_file_whose_path_was_read_with_line_breaks_still_opens():
-    contents = expert.loads(BASE).contents
+    kb = expert.loads(BASE)
     edits = {("concepts", "b", "values"): ["C:\new.txt"], ("rules", "r", "rule"): r'if a > 1 then b is "C:\new.txt"'}
-    kb = expert.loads(trained.pack(contents._replace(document=edited(contents.document, edits))))
+    members = members_of(kb.to_bytes()) | {"document.json": json.dumps(edited(kb.contents.document, edits)).encode()}
+    del members["expressions.json"]
+    kb = expert.loads(with_checksums(members))
     assert kb.decide({"a": 2})["b"].value == "C:\new.txt"

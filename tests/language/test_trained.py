@@ -37,6 +37,60 @@ def test_every_released_format_opens_whole(version, cli):
     assert "emergency" in resumed.stdout and "pain      unknown" in resumed.stdout and not resumed.stderr
 
 
+def test_a_file_of_format_1_keeps_its_fingerprint_when_it_is_saved_again():
+    kb = expert.load(FORMATS / "1" / "everything.kbz")
+    again = expert.loads(kb.to_bytes())
+    with zipfile.ZipFile(io.BytesIO(kb.to_bytes())) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+    first = json.loads((FORMATS / "1" / "consultation.json").read_text())["fingerprint"]
+    assert kb.fingerprint == again.fingerprint == manifest["fingerprint"] == first
+    assert manifest["format"] == 2 and again.engine.model == kb.engine.model and again.to_bytes() == kb.to_bytes()
+
+
+def test_a_source_with_no_cases_has_the_fingerprint_that_format_1_gave_it():
+    kb = expert.loads("concept a is a number\nconcept b is one of x, y\nrule r: if a > 1 then b is x\n")
+    assert kb.fingerprint == "a4bf97f78503f5a027055afea8f3af76dba87ed763a26430c3b990c737e9a6fa"
+
+
+@pytest.mark.parametrize("name", ["yaml", "kb"])
+def test_a_file_of_format_1_decides_as_it_did_though_its_text_now_reads_otherwise(name):
+    folder = Path(__file__).parent / "reread"
+    recorded = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
+    first = expert.load(folder / f"{name}.kbz")
+    for kb in (first, expert.loads(first.to_bytes())):
+        assert kb.fingerprint == recorded["fingerprint"]
+        for answers, values in recorded["cases"]:
+            assert {goal: verdict.value for goal, verdict in kb.decide(answers).items()} == values
+
+
+def arrays_in(training):
+    """Found by pickling, which reaches every array wherever it is held."""
+    found = []
+
+    class Finder(pickle.Pickler):
+        def persistent_id(self, part):
+            if isinstance(part, np.ndarray):
+                found.append(part)
+                return len(found)
+            return None
+
+    Finder(io.BytesIO()).dump(training)
+    return found
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        lambda: expert.load("city-medical"),
+        lambda: expert.load(FORMATS / "1" / "everything.kbz"),
+        lambda: pickle.loads(pickle.dumps(expert.load(FORMATS / "1" / "everything.kbz"))),
+    ],
+    ids=["trained", "loaded", "unpickled"],
+)
+def test_the_weights_of_a_knowledge_base_are_read_only(made):
+    assert {array.flags.writeable for array in arrays_in(made().contents.training)} == {False}
+
+
 def test_a_trained_file_stands_alone_and_holds_no_case_rows(bundled, tmp_path):
     kb = bundled("city-medical")
     kb.save(tmp_path / "city.kbz")
@@ -75,8 +129,9 @@ def rezipped(packed, **changes):
     [
         (lambda packed: packed[: len(packed) // 2], "truncated"),
         (lambda packed: rezipped(packed, arrays=lambda content: content[::-1]), "altered"),
+        (lambda packed: rezipped(packed, expressions=lambda content: content + b" "), "altered"),
         (
-            lambda packed: rezipped(packed, manifest=lambda content: content.replace(b'"format": 1', b'"format": 99')),
+            lambda packed: rezipped(packed, manifest=lambda content: content.replace(b'"format": 2', b'"format": 99')),
             "newer release",
         ),
     ],
@@ -92,7 +147,7 @@ def test_weights_that_are_not_finite_are_never_used(bundled):
     layers = (replace(weights.layers[0], thresholds=np.array([np.nan, 0])), weights.layers[1])
     broken = contents._replace(training=replace(contents.training, weights={"xor": replace(weights, layers=layers)}))
     with pytest.raises(expert.ExpertError, match="not finite"):
-        expert.loads(trained.pack(broken))
+        expert.loads(trained.pack(broken, bundled("xor").engine.model))
 
 
 def capped(*arguments, limit=(resource.RLIMIT_AS, (1 << 30,) * 2)):
@@ -162,7 +217,7 @@ def test_killing_a_save_leaves_the_old_file_whole(tmp_path):
 def test_a_forged_file_with_a_right_checksum_is_refused(bundled, tmp_path, where, value):
     contents = bundled("xor").contents
     forged = contents._replace(document=edited(contents.document, {where: value}))
-    (tmp_path / "forged.kbz").write_bytes(trained.pack(forged))
+    (tmp_path / "forged.kbz").write_bytes(trained.pack(forged, bundled("xor").engine.model))
     result = capped("decide", tmp_path / "forged.kbz")
     assert result.returncode == 1 and "is damaged" in result.stderr
     assert "wrong type" in result.stderr or "at most" in result.stderr
