@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 import expert
 from expert.api.loading import parsed_source
-from expert.authoring.replay import replay
+from expert.authoring.evaluation.replay import replay
 
 AGAINST_TREE = ("soybean", "dermatology", "car", "splice", "heart_cleveland")
 WIDE = ("soybean", "dermatology", "mushroom", "splice")

@@ -8,25 +8,27 @@ from typing import TYPE_CHECKING, Any
 
 from ..cases.binding import BadCells, bind
 from ..cases.files import PathLike
-from ..cases.folds import cases_of
+from ..cases.folds import Cases, cases_of
 from ..cases.readers import read
-from ..cases.table import Format
+from ..cases.table import Format, Table
 from ..knowledge.errors import ExpertError
+from ..knowledge.model import Model
+from ..knowledge.weights import Training
 from ..knowledge.words import is_blank, spell
 from ..language.builder import build
-from ..language.source import Source, SourceError
+from ..language.source import Document, Source, SourceError
 from ..language.writers import to_dsl, to_yaml
 from ..learning.pipeline import cases_hash, needs_cases
 from ..learning.progress import Progress, quiet
 from .base import KnowledgeBase, rows_named
-from .loading import load, parsed_source
+from .loading import ParsedSource, load, parsed_source
 
 if TYPE_CHECKING:
-    from ..authoring.checking import Checkup
-    from ..authoring.comparing import Difference
-    from ..authoring.evaluating import Evaluation
-    from ..authoring.extracting import Extraction
+    from ..authoring.comparison import Comparison
+    from ..authoring.evaluation import Evaluation
+    from ..authoring.extraction import Extraction
     from ..authoring.tuning import Tuning
+    from ..authoring.verification import Verification
 
 Named = PathLike | KnowledgeBase
 log = logging.getLogger("expert")
@@ -38,9 +40,21 @@ def _loaded(kb: Named, bad_cells: str) -> KnowledgeBase:
 
 def _seen_from(folder: PathLike | None, file: PathLike) -> str:
     """A file's path from a folder; in full where they share no folder but the root."""
-    if folder is None or (start := Path(folder).resolve()).parts[:2] != Path(file).resolve().parts[:2]:
+    if folder is None:
         return os.path.abspath(file)
-    return Path(os.path.relpath(Path(file).resolve(), start)).as_posix()
+    start = Path(folder).resolve()
+    target = Path(file).resolve()
+    if start.parts[:2] != target.parts[:2]:
+        return os.path.abspath(file)
+    return Path(os.path.relpath(target, start)).as_posix()
+
+
+def _spelled(document: Document, spelling: str) -> str:
+    return to_dsl(document) if spelling == "kb" else to_yaml(document)
+
+
+def _has_cases(found: ParsedSource, cases: Any) -> bool:
+    return cases is not None or bool(found.case_files)
 
 
 def draft(
@@ -57,28 +71,33 @@ def draft(
     `groups` splits the inputs among that many networks, and fuses them. From a path it writes `cases`: relative to
     `folder`, where the source is to be saved, or else in full.
     """
-    from ..authoring import drafting, grouping
+    from ..authoring import drafting
 
     found = read(table, format)
-    drafted = drafting.draft(found, list(map(str, goal if isinstance(goal, list | tuple) else [goal])))
+    goals = goal if isinstance(goal, list | tuple) else [goal]
+    drafted = drafting.draft(found, list(map(str, goals)))
     document = drafted.document
     if groups is not None:
-        model = build(document, Source(""))
-        if len(model.goals) > 1:
-            raise ExpertError("groups are proposed for one goal at a time")
-        cases = cases_of(found, bind(found, model, model.concepts, (), BadCells("unknown")), None, None)
-        document = grouping.fused(
-            document,
-            grouping.propose(list(model.asked.values()), model.concepts[model.goals[0]], cases, groups),
-            model.goals[0],
-        )
+        document = _as_fusion(document, found, groups)
     if isinstance(table, str | os.PathLike) and os.path.isfile(table):
         format = found.format.over(Format(encoding=found.guess.encoding if found.guess else None))
         reading = {key: str(each) for key, each in vars(format).items() if each is not None}
         document = {"title": document["title"], "cases": [_seen_from(folder, table)], "reading": reading, **document}
     for note in drafted.notes:
         log.warning("%s", note)
-    return drafting.as_comments(drafted.notes) + (to_dsl if spelling == "kb" else to_yaml)(document)
+    return drafting.as_comments(drafted.notes) + _spelled(document, spelling)
+
+
+def _as_fusion(document: Document, table: Table, k: int) -> Document:
+    from ..authoring import grouping
+
+    model = build(document, Source(""))
+    if len(model.goals) > 1:
+        raise ExpertError("groups are proposed for one goal at a time")
+    [goal] = model.goals
+    cases = cases_of(table, bind(table, model, model.concepts, (), BadCells("unknown")), None, None)
+    groups = grouping.propose(list(model.asked.values()), model.concepts[goal], cases, k)
+    return grouping.fused(document, groups, goal)
 
 
 def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None) -> str:
@@ -87,49 +106,51 @@ def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None)
     `folder` is where it is to be saved, so that `cases` still leads to the same files.
     """
     found = parsed_source(kb)
-    moved = (
-        folder is not None
-        and found.case_files
-        and not os.path.samefile(folder if os.path.isdir(folder) else ".", str(found.folder))
-    )
-    document = found.document | ({"cases": [_seen_from(folder, each) for each in found.case_files]} if moved else {})
     if to not in (None, "yaml", "kb"):
         raise ExpertError(f"a source is spelled as `yaml` or `kb`, not `{to}`")
-    return (to_yaml if (to or ("yaml" if found.source.spelling == "kb" else "kb")) == "yaml" else to_dsl)(document)
+    document = found.document
+    if folder is not None and found.case_files:
+        destination = folder if os.path.isdir(folder) else "."
+        if not os.path.samefile(destination, str(found.folder)):
+            document = document | {"cases": [_seen_from(folder, each) for each in found.case_files]}
+    other_spelling = "yaml" if found.source.spelling == "kb" else "kb"
+    return _spelled(document, to or other_spelling)
 
 
-def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: Progress = quiet) -> "Checkup":
+def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: Progress = quiet) -> "Verification":
     """Every fault that can be found, with the scenarios run. `cases` stand in for the source's own."""
-    from ..authoring.checking import Checker, Checkup, Finding
+    from ..authoring.verification import Finding, Verification, Verifier
 
     try:
         found = parsed_source(kb)
     except SourceError as error:
-        faults = [Finding("error", "source", fault) for fault in error.faults]
-        return Checkup((*faults, *(Checker(error.source, error.sound).rules(whole=False) if error.sound else ())))
-    checker = Checker(found.source, found.model)
-    findings, passed = [*checker.rules(whole=True), *checker.unused()], 0
+        findings = [Finding("error", "source", fault) for fault in error.faults]
+        if error.sound:
+            findings += Verifier(error.source, error.sound).anomalies(complete=False)
+        return Verification(tuple(findings))
+
+    verifier = Verifier(found.source, found.model)
+    findings = [*verifier.anomalies(complete=True), *verifier.unused()]
+    passed = 0
     try:
-        table = found.table(cases) if cases is not None or found.case_files else None
+        table = found.table(cases) if _has_cases(found, cases) else None
         known = None if table is None else found.cases(table, bad_cells)
-        if not (ready := found.ready) and known is None and needs_cases(found.model):
-            note = "it has no cases to train on, so no scenario was run"
-            return Checkup(
-                (
-                    *findings,
-                    *[checker.found("warning", "untrained", ("scenarios",), note)] * bool(found.model.scenarios),
-                )
-            )
-        ready = ready or found.trained(known, progress=progress)
-        findings += [Finding("warning", "cases", warning) for warning in ready.warnings if not found.ready]
+        ready = found.ready
+        if not ready:
+            if known is None and needs_cases(found.model):
+                return Verification((*findings, *verifier.scenarios_not_run()))
+            ready = found.trained(known, progress=progress)
+            findings += [Finding("warning", "cases", warning) for warning in ready.warnings]
         if table is not None and known is not None:
             with rows_named(table):
-                findings += checker.contradictions(ready.engine, table, known)
-        for failures in checker.scenarios(ready.engine):
-            findings, passed = findings + failures, passed + (not failures)
+                findings += verifier.contradictions(ready.engine, table, known)
+        for failures in verifier.scenarios(ready.engine):
+            findings += failures
+            if not failures:
+                passed += 1
     except ExpertError as error:
         findings.append(Finding("error", "cases", str(error)))
-    return Checkup(tuple(findings), passed)
+    return Verification(tuple(findings), passed)
 
 
 def evaluate(
@@ -149,22 +170,33 @@ def evaluate(
     progress: Progress = quiet,
 ) -> "Evaluation":
     """Cross-validates on the cases. With `test`, measures on that: a trained file as it is, a source after training."""
-    from ..authoring.evaluating import Examiner
+    from ..authoring.evaluation import Evaluator
     from ..authoring.workers import Workers
 
     found = parsed_source(kb)
-    examiner = Examiner(found.model, seed, consultations, Workers(jobs, scheduler, progress))
+    evaluator = Evaluator(found.model, seed, consultations, Workers(jobs, scheduler, progress))
     table = found.table(cases if test is None else test)
-    column = None if by is None else table.columns[table.place(by)].cells()
-    groups = None if column is None else ["(blank)" if is_blank(cell) else spell(cell).strip() for cell in column]
+    subgroups = None if by is None else _subgroups(table, by)
     if test is None:
-        return examiner.cross_validate(found.cases(table, bad_cells, group, time), folds, groups)
-    held = found.cases(table, bad_cells, labelled=False)
-    past = found.cases(found.table(cases), bad_cells, group, time) if cases is not None or found.case_files else None
+        return evaluator.cross_validate(found.cases(table, bad_cells, group, time), folds, subgroups)
+
+    held_out = found.cases(table, bad_cells, labelled=False)
+    past = found.cases(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
     training = found.ready.engine.training if found.ready and cases is None else None
-    if cases_hash(held) == (training.cases_hash if training else past and cases_hash(past)):
+    if _was_trained_on(held_out, training, past):
         log.warning("%s holds the very cases that it was trained on, so these figures flatter it", table.origin)
-    return examiner.test(training, past, held, groups)
+    return evaluator.test(training, past, held_out, subgroups)
+
+
+def _subgroups(table: Table, column: str) -> list[str]:
+    cells = table.columns[table.place(column)].cells()
+    return ["(blank)" if is_blank(cell) else spell(cell).strip() for cell in cells]
+
+
+def _was_trained_on(test: Cases, training: Training | None, past: Cases | None) -> bool:
+    if training:
+        return cases_hash(test) == training.cases_hash
+    return past is not None and cases_hash(test) == cases_hash(past)
 
 
 def tune(
@@ -190,11 +222,11 @@ def tune(
     from ..authoring import tuning
     from ..authoring.workers import Workers
 
-    found, grid = parsed_source(kb), tuning.Grid(rates, momenta, hidden, scales or {}, iterations)
+    found = parsed_source(kb)
+    grid = tuning.Grid(rates=rates, momenta=momenta, hidden=hidden, scales=scales or {}, iterations=iterations)
     known = found.cases(found.table(cases), bad_cells, group, time)
-    return tuning.tune(
-        found.document, found.model, known, network, grid, folds, seed, Workers(jobs, scheduler, progress)
-    )
+    workers = Workers(jobs, scheduler, progress)
+    return tuning.tune(found.document, found.model, known, network, grid, folds, seed, workers)
 
 
 def rules(
@@ -208,31 +240,35 @@ def rules(
     seed: int = 0,
 ) -> "Extraction":
     """A network as at most so many if-then rules. Without cases, they are measured on made-up ones."""
-    from ..authoring.extracting import extract
+    from ..authoring.extraction import extract
 
     found = parsed_source(kb)
-    known = (
-        found.cases(found.table(cases), bad_cells, labelled=not found.ready)
-        if cases is not None or found.case_files
-        else None
-    )
+    known = None
+    if _has_cases(found, cases):
+        known = found.cases(found.table(cases), bad_cells, labelled=not found.ready)
     ready = found.ready or found.trained(known, seed)
-    only = (
-        list(found.model.networks_for)
-        if network is None
-        else [name for name, each in found.model.networks_for.items() if network in [n.name for n in each]]
-    )
-    name = only[0] if goal is None and len(only) == 1 else found.model.goal(goal)
-    return extract(ready.engine, found.document, name, network, known, most, seed)
+    return extract(ready.engine, found.document, _learned_goal(found.model, goal, network), network, known, most, seed)
 
 
-def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells: str = "error") -> "Difference":
+def _learned_goal(model: Model, goal: str | None, network: str | None) -> str:
+    """The goal that is named; else the only output of the network that is named, or of all the networks."""
+    outputs = [
+        name for name, networks in model.networks_for.items() if network in (None, *(each.name for each in networks))
+    ]
+    if goal is None and len(outputs) == 1:
+        return outputs[0]
+    return model.goal(goal)
+
+
+def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells: str = "error") -> "Comparison":
     """The cases on which two knowledge bases give different verdicts."""
-    from ..authoring.comparing import compare
+    from ..authoring.comparison import compare
 
-    old, new = _loaded(old, bad_cells), _loaded(new, bad_cells)
-    table = read(cases, new.case_files.format_for(cases, None), model := new.engine.model)
+    old = _loaded(old, bad_cells)
+    new = _loaded(new, bad_cells)
+    model = new.engine.model
+    table = read(cases, new.case_files.format_for(cases, None), model)
     truths = bind(table, model, model.concluded, (), BadCells("unknown"))
-    return compare(
-        old.decide_many(table, partial, bad_cells), new.decide_many(table, partial, bad_cells), table.rows, truths
-    )
+    before = old.decide_many(table, partial, bad_cells)
+    after = new.decide_many(table, partial, bad_cells)
+    return compare(before, after, table.rows, truths)

@@ -1,1 +1,1 @@
-"""Drafting, checking, evaluating, tuning and comparing knowledge bases, and reading rules out of weights."""
+"""The author's tools: drafting, verification, evaluation, tuning, comparison and rule extraction."""

@@ -8,44 +8,56 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..cases.folds import Cases
-from ..knowledge.concepts import Concept, Number
+from ..knowledge.concepts import Array, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..language.source import Document
 
-
-def _likeness(inputs: Sequence[Concept], goal: Concept, cases: Cases) -> np.ndarray:
-    """(inputs, inputs): their squared correlations, once the goal is accounted for."""
-    parts = []
-    for concept in inputs:
-        cells = cases.columns[concept.name]
-        parts.append(
-            concept.bits(cells) * 1.0
-            if concept.values
-            else np.where(concept.known(cells), np.searchsorted(np.sort(cells), cells), concept.known(cells).sum() / 2)[
-                :, None
-            ]
-        )
-    nodes, classes = np.hstack(parts), goal.bits(cases.columns[goal.name]) * 1.0
-    rest = nodes - classes @ np.linalg.lstsq(classes, nodes)[0]
-    rest /= np.maximum(np.linalg.norm(rest, axis=0), 1e-6)
-    starts = np.cumsum([0, *(each.shape[1] for each in parts[:-1])])
-    return np.maximum.reduceat(np.maximum.reduceat((rest.T @ rest) ** 2, starts), starts, 1)
+MOST_CASES = 5000  # enough to tell correlations apart
+LEAST_NORM = 1e-6  # a column that the goal explains in full is not scaled up from its rounding errors
+UNPLACED = -1
 
 
 def propose(inputs: Sequence[Concept], goal: Concept, cases: Cases, k: int) -> list[list[str]]:
-    """k groups of like size."""
+    """k groups of like size. Each starts from the input most like the rest, and takes in those most like its own."""
     if not 2 <= k <= len(inputs) or isinstance(goal, Number):
         raise ExpertError(f"a fusion joins from 2 to {len(inputs)} groups of these inputs, on a goal that has values")
-    likeness = _likeness(inputs, goal, cases.take(np.arange(cases.n)[:: cases.n // 5000 + 1]))
-    np.fill_diagonal(likeness, 0)
-    group = np.full(len(inputs), -1)
-    for turn, size in enumerate(map(len, np.array_split(group, k))):
+    stride = cases.n // MOST_CASES + 1
+    similarity = _similarity(inputs, goal, cases.take(np.arange(0, cases.n, stride)))
+    np.fill_diagonal(similarity, 0)
+    group_of = np.full(len(inputs), UNPLACED)
+    sizes = [len(part) for part in np.array_split(group_of, k)]
+    for group, size in enumerate(sizes):
         for _ in range(size):
-            pull = likeness[group == turn] if (group == turn).any() else likeness[group < 0]
-            group[np.where(group < 0, pull.sum(0), -1).argmax()] = turn
-    return [[each.name for each, own in zip(inputs, group) if own == turn] for turn in range(k)]
+            members = group_of == group
+            unplaced = group_of == UNPLACED
+            attraction = similarity[members if members.any() else unplaced].sum(0)
+            group_of[np.where(unplaced, attraction, -np.inf).argmax()] = group
+    return [[each.name for each, own in zip(inputs, group_of) if own == group] for group in range(k)]
 
 
 def fused(document: Document, groups: Sequence[list[str]], goal: str) -> Document:
     networks = {f"group_{place}": {"inputs": names, "outputs": [goal]} for place, names in enumerate(groups, 1)}
     return document | {"networks": networks, "fusions": {"overall": {"concludes": goal, "sources": list(networks)}}}
+
+
+def _similarity(inputs: Sequence[Concept], goal: Concept, cases: Cases) -> Array:
+    """(inputs, inputs): the greatest squared correlation between their features, once the goal is accounted for."""
+    blocks = [_features(concept, cases.columns[concept.name]) for concept in inputs]
+    features = np.hstack(blocks)
+    classes = goal.bits(cases.columns[goal.name]).astype(float)
+    class_means = np.linalg.lstsq(classes, features)[0]
+    residuals = features - classes @ class_means
+    residuals /= np.maximum(np.linalg.norm(residuals, axis=0), LEAST_NORM)
+    squared_correlations = (residuals.T @ residuals) ** 2
+    starts = np.cumsum([0, *(block.shape[1] for block in blocks[:-1])])
+    by_input = np.maximum.reduceat(squared_correlations, starts, axis=0)
+    return np.maximum.reduceat(by_input, starts, axis=1)
+
+
+def _features(concept: Concept, cells: Array) -> Array:
+    """(cases, features): one for each value; for a number, its rank, with the middle one for an unknown."""
+    if not isinstance(concept, Number):
+        return concept.bits(cells).astype(float)
+    known = concept.known(cells)
+    ranks = np.searchsorted(np.sort(cells), cells)
+    return np.where(known, ranks, known.sum() / 2)[:, None]

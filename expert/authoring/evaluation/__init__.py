@@ -1,0 +1,9 @@
+"""Evaluation: how good a knowledge base is on cases that it has not seen, and how it bears faults.
+
+`validation` deals the cases and reports the figures. `predictions` gathers what is said of one test set: by the
+knowledge base, by the `baselines`, under injected `faults`, and in a `replay` of consultations.
+"""
+
+from .validation import Evaluation, Evaluator
+
+__all__ = ["Evaluation", "Evaluator"]

@@ -1,0 +1,50 @@
+"""Fault injection: the test cases with answers withheld or corrupted, and the networks with nodes knocked out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...cases.folds import Cases
+from ...inference.engine import Engine
+from ...knowledge.concepts import Columns
+from ...knowledge.weights import Weights
+
+SHARES = (0.1, 0.2, 0.3, 0.5)  # from a slip to half of everything: enough points to draw the decline
+
+
+class Fault(NamedTuple):
+    kind: str  # withheld, corrupted or knocked_out
+    share: float  # of the answers, or of the hidden nodes
+
+
+def injected(engine: Engine, answers: Cases, random: np.random.Generator) -> Iterator[tuple[Fault, Engine, Columns]]:
+    """Each fault, with the engine and the answers that have it. A corrupted answer is another case's."""
+    concepts = engine.model.concepts
+    networks = engine.training.weights
+    has_hidden_nodes = any(len(weights.layers) > 1 for weights in networks.values())
+    for share in SHARES:
+        hit = {name: random.random(answers.n) < share for name in answers.columns}
+        withheld = {}
+        corrupted = {}
+        for name, cells in answers.columns.items():
+            withheld[name] = np.where(hit[name], concepts[name].marks.unknown, cells)
+            corrupted[name] = np.where(hit[name], random.permutation(cells), cells)
+        yield Fault("withheld", share), engine, withheld
+        yield Fault("corrupted", share), engine, corrupted
+        if has_hidden_nodes:
+            damaged = {name: _knocked_out(weights, share, random) for name, weights in networks.items()}
+            training = replace(engine.training, weights=damaged)
+            yield Fault("knocked_out", share), Engine(engine.model, training), answers.columns
+
+
+def _knocked_out(weights: Weights, share: float, random: np.random.Generator) -> Weights:
+    """The network with a share of its hidden nodes giving 0."""
+    every_input = np.ones(1, bool)
+    alive = [every_input, *(random.random(len(layer.nodes)) >= share for layer in weights.layers)]
+    layers = []
+    for layer in weights.layers:
+        matrices = (matrix * alive[lower][:, None] for lower, matrix in zip(layer.reads, layer.matrices))
+        layers.append(replace(layer, matrices=tuple(matrices)))
+    return replace(weights, layers=tuple(layers))
