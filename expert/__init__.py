@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from .inference.verdicts import Verdict as Verdict
     from .inference.verdicts import Verdicts as Verdicts
     from .knowledge.concepts import Concept as Concept
-    from .shell.server import create_app as create_app
+    from .shell.web.app import create_app as create_app
 
 _HOMES = {
     "api.base": ["KnowledgeBase"],
@@ -51,7 +51,7 @@ _HOMES = {
     "inference.evidence.combination": ["Evidence", "combine"],
     "inference.verdicts": ["Decision", "Decisions", "Verdict", "Verdicts"],
     "knowledge.concepts": ["Concept"],
-    "shell.server": ["create_app"],
+    "shell.web.app": ["create_app"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = [

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import expert
-from expert.shell import saved
+from expert.shell.repl import session_file as saved
 
 HERE = Path(__file__).parent
 

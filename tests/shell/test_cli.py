@@ -6,7 +6,9 @@ import sys
 import pytest
 
 import expert
-from expert.api.loading import locate
+from expert.api.loading import locate, parsed_source
+from expert.language.bundled import bundled as bundled_files
+from expert.shell.cli import BUNDLED_TITLES
 
 EXPERT = [sys.executable, "-m", "expert"]
 HOSTILE = """
@@ -20,6 +22,33 @@ rules: {r: if a is y then z is x}
 
 def test_alone_it_lists_the_commands_and_the_bundled_knowledge_bases(cli):
     assert all(word in cli().stdout for word in ("consult", "cases", "city-medical", "Exclusive or"))
+
+
+def test_the_help_gives_each_bundled_knowledge_base_its_own_title():
+    assert {name: parsed_source(name).model.title for name in bundled_files()} == BUNDLED_TITLES
+
+
+def libraries_imported(*arguments):
+    """Those outside the standard library that a whole run of the command imports."""
+    script = """
+import sys
+before = set(sys.modules)
+from expert.shell.cli import main
+main(sys.argv[1:], standalone_mode=False)
+print(*(name for name in set(sys.modules) - before if getattr(sys.modules[name], "__file__", None)), file=sys.stderr)
+"""
+    result = subprocess.run([sys.executable, "-c", script, *arguments], input="", capture_output=True, text=True)
+    assert result.returncode == 0 and result.stdout, result.stderr
+    return {name.partition(".")[0] for name in result.stderr.split()} - sys.stdlib_module_names
+
+
+@pytest.mark.parametrize("command", ["consult", "decide"])
+def test_a_trained_file_is_used_with_no_heavy_library(command):
+    assert libraries_imported(command, "soybean", "date=june") - {"typing_extensions"} == {"click", "expert", "numpy"}
+
+
+def test_a_source_is_used_without_rich():
+    assert "rich" not in libraries_imported("decide", "xor", "x1=0")
 
 
 def test_from_a_table_to_a_consultation(cli, tmp_path):
@@ -71,6 +100,24 @@ def test_show_gives_each_nodes_sums(cli):
         line.split() for line in cli("show", "xor", "x1=1", "x2=0").stdout.splitlines()
     ]
     assert "engineer (0.9)" in cli("show", "low-carbon").stdout
+
+
+def test_show_says_what_turns_each_input_node_on(cli, tmp_path):
+    (tmp_path / "past.csv").write_text("size,colour,signs,g\n" + "s,red,p,u\nl,blue,q,v\nm,red,p,v\n" * 4)
+    (tmp_path / "kb.yaml").write_text("""
+cases: past.csv
+concepts:
+  size: {values: [s, m, l], ordered: true}
+  colour: {values: [red, blue]}
+  signs: {values: [p, q], several: true}
+  g: {values: [u, v], ordered: true}
+networks: {main: {inputs: [size, colour, signs], outputs: [g], rising: [size]}}
+""")
+    assert json.loads(cli("show", "kb.yaml", "--json").stdout)["networks"]["main"]["encodings"] == {
+        "size": ">= m, >= l and known: a node each",
+        "colour": "red and blue: a node each",
+        "signs": "p, q and known: a node each",
+    }
 
 
 def test_teaching_changes_the_verdict_and_exports_a_working_folder(cli, tmp_path):

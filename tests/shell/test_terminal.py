@@ -1,4 +1,4 @@
-"""The prompt, in a real pseudo-terminal."""
+"""The prompt in a real pseudo-terminal; tables and progress on a pipe and on a stand-in for a terminal."""
 
 import io
 import itertools
@@ -6,6 +6,8 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+from types import SimpleNamespace
 
 import pexpect
 import pytest
@@ -106,20 +108,88 @@ def test_a_closed_stream_is_empty_and_takes_anything(command, code, said):
     assert said in result.stdout if said else not result.stdout
 
 
-def test_a_note_wipes_the_progress_bar_first(monkeypatch):
-    class Screen(io.StringIO):
-        def isatty(self):
-            return True
+class Screen(io.StringIO):
+    def isatty(self):
+        return True
 
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "stderr", screen := Screen())
-        patch.setattr(terminal.time, "monotonic", itertools.count(step=2).__next__)
-        with terminal.progress() as show:
-            show("training", 0.5)
-            terminal.say("note: few cases", err=True)
-            show("training", 0.6)
-    left_on_screen = [line.rpartition("\r")[2].replace("\x1b[K", "") for line in screen.getvalue().split("\n")]
-    assert "60%" in screen.getvalue() and left_on_screen == ["note: few cases", ""]
+    def lines(self):
+        """What is left to see, once the cursor has made its moves."""
+        lines, row = [""], 0
+        for token in re.findall(r"\x1b\[[\d;?]*[A-Za-z]|[^\r]", self.getvalue()):
+            if token == "\n":
+                row += 1
+                lines.append("")
+            elif token == "\x1b[1A":
+                row -= 1
+            elif token == "\x1b[2K":
+                lines[row] = ""
+            elif not token.startswith("\x1b"):
+                lines[row] += token
+        return [line for line in lines if line]
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "30")
+    return Screen()
+
+
+@pytest.fixture
+def slow_work(monkeypatch):
+    """Ten seconds pass between any two looks at the clock."""
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=itertools.count(step=10).__next__))
+
+
+def test_a_note_wipes_the_progress_bar_first(screen, slow_work):
+    with redirect_stderr(screen), terminal.progress() as show:
+        show("training", 0.5)
+        terminal.say("note: few cases", err=True)
+        show("[b]:cat:\a", 0.6)
+        note, bar = screen.lines()
+    assert note == "note: few cases" and "60%" in bar and "[b]:cat:\ufffd" in bar
+    assert screen.lines() == ["note: few cases"]
+
+
+def test_a_long_name_leaves_the_progress_bar_on_one_line(screen, slow_work):
+    with redirect_stderr(screen), terminal.progress() as show:
+        show("training a network whose name is very long indeed", 0.5)
+        (bar,) = screen.lines()
+    assert "50%" in bar and width(bar) <= 30
+
+
+def test_quick_work_shows_no_progress(screen):
+    with redirect_stderr(screen), terminal.progress() as show:
+        show("training", 0.5)
+    assert screen.getvalue() == ""
+
+
+def test_a_dumb_terminal_gets_progress_in_plain_lines(screen, slow_work, monkeypatch):
+    monkeypatch.setenv("TERM", "dumb")
+    with redirect_stderr(screen), terminal.progress() as show:
+        show("training", 0.5)
+    assert screen.getvalue() == "training: 50%\n"
+
+
+def test_a_table_keeps_text_as_text_and_sets_figures_to_the_right(capsys):
+    terminal.table(("[b]name", "n"), [(":cat: \x1b", 5), ("城市", 120), ("", "")])
+    assert capsys.readouterr().out.split("\n") == ["  [b]name    n", "  :cat: \ufffd    5", "  城市     120", "", ""]
+
+
+def test_on_a_pipe_a_long_cell_stays_on_its_line(capsys):
+    rule = " ".join(["word"] * 3000)
+    terminal.table(("name", "rule"), [("r", rule)])
+    assert capsys.readouterr().out.splitlines()[1] == f"  r     {rule}"
+
+
+@pytest.mark.parametrize("term", ["xterm", "dumb"])
+def test_a_narrow_terminal_loses_no_character_of_a_table(screen, monkeypatch, term):
+    monkeypatch.setenv("TERM", term)
+    with redirect_stdout(screen):
+        terminal.table(("name", "text", "n"), [("a", "x" * 70, "7" * 40), ("b", "城" * 25, 1)])
+    shown = "".join(screen.lines())
+    assert [shown.count(each) for each in "x7城…"] == [71, 40, 25, 0]  # one x is in the header
+    assert max(map(width, screen.lines())) <= 30
 
 
 @pytest.mark.parametrize(

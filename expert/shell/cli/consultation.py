@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options, outputs, terminal
+from .. import terminal
+from . import inputs, options, outputs
 
 if TYPE_CHECKING:
-    from ..cases.table import Format
+    from ...api.base import KnowledgeBase
+    from ...cases.table import Format
 
-answers = click.argument("answers", nargs=-1, metavar="[NAME=VALUE]...")
+HIGHEST_PORT = 65535
 
 
 @click.command()
 @options.kb
-@answers
+@options.answers
 @click.option(
     "--certainty",
     type=click.FloatRange(0, 1),
@@ -40,26 +42,26 @@ def consult(
     as_json: bool,
 ) -> None:
     """Answer questions, and get a verdict with its reasons."""
-    from . import answering, commands, repl
-    from .session import Session
+    from ..repl import commands, loop
+    from ..repl.answers import read_arguments, read_strictly
+    from ..repl.session import Session
 
-    session = Session(lambda: options.opened(kb, bad_cells), kb, certainty, goal, bad_cells)
+    session = Session(
+        lambda: inputs.knowledge_base(kb, bad_cells), kb, certainty=certainty, goal=goal, bad_cells=bad_cells
+    )
     if resume:
         commands.resume(session, resume)
     if answers:
-        given = session.model.read(answering.given(session.model, answers))
-        session.become(
-            session.answers | {name: session.model.concepts[name].answer(cell) for name, cell in given.items()}
-        )
+        session.add_answers(read_strictly(session.model, read_arguments(session.model, answers)))
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        (repl.converse if sys.stdin.isatty() else repl.follow)(session)
+        loop.run(session)
     if as_json:
         terminal.emit_json(session.turn)
 
 
 @click.command()
 @options.kb
-@answers
+@options.answers
 @click.option("--cases", metavar="FILE", help="A table of cases, or - for standard input.")
 @click.option(
     "-o",
@@ -86,55 +88,62 @@ def decide(
         raise click.UsageError("give either NAME=VALUE answers or --cases; -o goes with --cases, and without --json")
     if cases:
         outputs.check(output, kb=kb, reads=[cases])
-    found = options.opened(kb, bad_cells)
+    loaded = inputs.knowledge_base(kb, bad_cells)
     if cases is None:
-        from .answering import given
-        from .session import show_verdict
+        _decide_one(loaded, answers, as_json)
+    elif as_json:
+        terminal.emit_json(loaded.decide_many(inputs.table_to_decide(loaded, cases, format), partial, bad_cells))
+    else:
+        from ...api.tables import filled
+        from ...cases.writers import csv_text, write_table
 
-        decision = found.decide(given(found.engine.model, answers))
-        for goal in () if as_json else decision:
-            show_verdict(found.engine.model, decision, goal)
-        return terminal.emit_json(decision) if as_json else None
-    from ..api.tables import filled
-    from ..cases import readers, writers
+        tables = filled(loaded, cases, partial, bad_cells, format)
+        if output:
+            write_table(tables, output)
+        else:
+            outputs.emit_whole(csv_text(tables))
 
+
+def _decide_one(kb: "KnowledgeBase", answers: tuple[str, ...], as_json: bool) -> None:
+    from ..repl.answers import read_arguments
+    from ..repl.display import show_verdict
+
+    model = kb.engine.model
+    decision = kb.decide(read_arguments(model, answers))
     if as_json:
-        return terminal.emit_json(
-            found.decide_many(
-                readers.read(cases, found.case_files.format_for(cases, format), found.engine.model), partial, bad_cells
-            )
-        )
-    tables = filled(found, cases, partial, bad_cells, format)
-    if output:
-        return writers.write_table(tables, output)
-    outputs.emit_whole(writers.csv_text(tables))
+        terminal.emit_json(decision)
+        return
+    for goal in decision:
+        show_verdict(model, decision, goal)
 
 
 @click.command()
 @options.kb
-@answers
+@options.answers
 @options.goal
 @options.bad_cells
 @options.as_json
 def explain(kb: str, answers: tuple[str, ...], goal: str | None, bad_cells: str, as_json: bool) -> None:
     """Say why a case gets its verdict, and what would change it."""
-    from ..wording import sentences
-    from .answering import given
-    from .session import show_verdict
+    from ..repl.answers import read_arguments
+    from ..repl.display import show_explanation, show_verdict
 
-    found = options.opened(kb, bad_cells)
-    model, case = found.engine.model, given(found.engine.model, answers)
+    loaded = inputs.knowledge_base(kb, bad_cells)
+    model = loaded.engine.model
+    case = read_arguments(model, answers)
     if as_json:
-        return terminal.emit_json(found.explain(case, goal))
-    for name in [model.goal(goal)] if goal else model.goals:
-        show_verdict(model, found.decide(case), name)
-        for line in sentences.explanation(model, found.explain(case, name)):
-            terminal.say(f"  {line}")
+        terminal.emit_json(loaded.explain(case, goal))
+        return
+    goals = (model.goal(goal),) if goal else model.goals
+    decision = loaded.decide(case)
+    for name in goals:
+        show_verdict(model, decision, name)
+        show_explanation(loaded, case, name)
 
 
 @click.command()
 @options.kb
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--port", type=click.IntRange(0, HIGHEST_PORT), default=8000, show_default=True)
 @click.option(
     "--host", default="127.0.0.1", show_default=True, help="The address to listen on. The service has no log-in."
 )
@@ -154,11 +163,8 @@ def serve(
     kb: str, port: int, host: str, workers: int, origins: tuple[str, ...], hosts: tuple[str, ...], bad_cells: str
 ) -> None:
     """Serve HTTP calls and a consultation page."""
-    from .serving import run
+    from ..web import server
 
-    found = options.opened(kb, bad_cells)
+    loaded = inputs.knowledge_base(kb, bad_cells)
     with suppress(KeyboardInterrupt):
-        run(found, host, port, workers, origins, hosts)
-
-
-COMMANDS = (consult, decide, explain, serve)
+        server.run(loaded, host=host, port=port, workers=workers, origins=origins, hosts=hosts)

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..api.base import KnowledgeBase
-from ..cases.files import reading
-from ..cases.saving import write
-from ..inference.verdicts import plain
-from ..knowledge import limits
-from ..knowledge.concepts import Answer
-from ..knowledge.errors import ExpertError
+from ...api.base import KnowledgeBase
+from ...cases.files import reading
+from ...cases.saving import write
+from ...inference.verdicts import plain
+from ...knowledge import limits
+from ...knowledge.concepts import Answer
+from ...knowledge.errors import ExpertError
 
-FORMAT = 1
+FORMAT = 1  # raised when an older release could not read the file
 _FIELDS: dict[str, tuple[Any, str]] = {  # the version comes first, since a newer one may have other fields
     "consultation": (int | float, "its format's number"),
     "answers": (dict, "a mapping from names to answers"),

@@ -1,18 +1,15 @@
 """Arguments and options that several commands share."""
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import click
 
-from . import terminal
-
-if TYPE_CHECKING:
-    from ..api.base import KnowledgeBase
-    from ..cases.table import Format
-
 Command = Callable[..., Any]
+
+EVERY_CORE = -1  # as a number of jobs
+
 _FORMAT = {
     "sheet": click.option("--sheet", help="A workbook's sheet, by name or number."),
     "encoding": click.option("--encoding", help="The file's encoding, if it is guessed wrongly."),
@@ -28,6 +25,7 @@ _FORMAT = {
 
 kb = click.argument("kb")
 cases = click.argument("cases", required=False)
+answers = click.argument("answers", nargs=-1, metavar="[NAME=VALUE]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="The same seed gives the same result."
@@ -42,8 +40,30 @@ bad_cells = click.option(
 )
 group = click.option("--group", metavar="COLUMN", help="Keep cases that share this on one side.")
 time = click.option("--time", metavar="COLUMN", help="Keep later cases out of training.")
-jobs = click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default, one for each core.")
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    callback=lambda _, __, jobs: jobs or EVERY_CORE,
+    help="Processes to use; by default, one for each core.",
+)
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+
+
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator that does as these do, when they are written one above the other."""
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+source_output = together(
+    click.option("-o", "--output", metavar="FILE", help="A .yaml or .kb file to write; by default, standard output."),
+    click.option("--force", is_flag=True, help="Replace the file if it exists."),
+)
 
 
 def reading(command: Command) -> Command:
@@ -51,11 +71,12 @@ def reading(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_format(**given: Any) -> Any:
-        from ..cases import table
+        from ...cases.table import Format
 
-        return command(format=table.Format(**{name: given.pop(name) for name in _FORMAT}), **given)
+        settings = {name: given.pop(name) for name in _FORMAT}
+        return command(format=Format(**settings), **given)
 
-    return functools.reduce(lambda inner, option: option(inner), reversed(_FORMAT.values()), with_format)
+    return together(*_FORMAT.values())(with_format)
 
 
 def numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
@@ -63,30 +84,3 @@ def numbers(context: click.Context, parameter: click.Parameter, text: str | None
         return [float(part) for part in text.split(",")] if text else []
     except ValueError:
         raise click.BadParameter(f"`{text}` is not numbers with commas between them") from None
-
-
-def opened(name: str, bad_cells: str = "error") -> "KnowledgeBase":
-    from ..api.loading import load
-
-    with terminal.progress() as progress:
-        return load(name, progress, bad_cells=bad_cells)
-
-
-def table(kb: str, cases: str | Sequence[str] | None, format: "Format", own: bool = True) -> Any:
-    """The table that the command line names. Where only the format is given, the source's own, read that way."""
-    from ..api.loading import parsed_source
-
-    if not cases and (format == type(format)() or not own):
-        return None
-    return parsed_source(kb).table(cases or None, format)
-
-
-def source_output(command: Command) -> Command:
-    command = click.option("--force", is_flag=True, help="Replace the file if it exists.")(command)
-    return click.option(
-        "-o", "--output", metavar="FILE", help="A .yaml or .kb file to write; by default, standard output."
-    )(command)
-
-
-def spelling(output: str | None) -> str | None:
-    return None if output is None else "kb" if output.lower().endswith(".kb") else "yaml"

@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .. import cases as tools
-from ..knowledge.words import count, listed
-from . import options, outputs, terminal
-from .terminal import say
+from ... import cases as tools
+from ...knowledge.words import count, listed
+from .. import terminal
+from ..terminal import say
+from . import options, outputs
 
 if TYPE_CHECKING:
-    from ..cases.table import Format, Table
+    from ...cases.table import Format, Table
+
+BAR_COLUMNS = 16  # of the longest bar; two fit beside each other on a small terminal
+_SPAN = re.compile(r"(\d{1,7})(?:-(\d{1,7}))?")  # few enough digits that a span's numbers fit in memory
 
 file = click.argument("file")
 goal = click.option(
@@ -31,23 +35,33 @@ output = click.option(
 
 
 def _read(file: str, format: "Format") -> "Table":
-    from ..cases.readers import read
+    from ...cases.readers import read
 
     return read(file, format)
 
 
 def _write(table: "Table", output: str | None, file: str) -> None:
-    from ..cases.writers import csv_text, write_table
+    from ...cases.writers import csv_text, write_table
 
     outputs.check(output, reads=[file])
-    write_table(table, output) if output else terminal.emit("".join(csv_text([table])))
+    if output:
+        write_table(table, output)
+    else:
+        terminal.emit("".join(csv_text([table])))
 
 
 def _numbers(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[int]:
-    spans = [re.fullmatch(r"(\d{1,7})(?:-(\d{1,7}))?", part.strip()) for text in texts for part in text.split(",")]
-    if not all(span and int(span[1]) <= int(span[2] or span[1]) for span in spans):
-        raise click.BadParameter("give the cases' numbers, as in 3 or 5-9,12")
-    return [number for span in spans if span for number in range(int(span[1]), int(span[2] or span[1]) + 1)]
+    parts = [part.strip() for text in texts for part in text.split(",")]
+    return [number for part in parts for number in _span(part)]
+
+
+def _span(text: str) -> range:
+    if found := _SPAN.fullmatch(text):
+        first = int(found[1])
+        last = int(found[2] or first)
+        if first <= last:
+            return range(first, last + 1)
+    raise click.BadParameter("give the cases' numbers, as in 3 or 5-9,12")
 
 
 @click.group()
@@ -68,7 +82,7 @@ def cases() -> None:
 @options.reading
 def split(file: str, train_file: str, test_file: str, share: float, format: "Format", **how: Any) -> None:
     """Make training and test sets with like shares of each output."""
-    from ..cases.writers import write_tables
+    from ...cases.writers import write_tables
 
     outputs.check(train_file, test_file, reads=[file])
     train, test = tools.split(_read(file, format), test=share, **how)
@@ -118,18 +132,18 @@ def sequence(file: str, goal: list[str] | None, as_json: bool, format: "Format")
     """List the sequence of outputs."""
     patterns = tools.patterns(_read(file, format), goal)
     if as_json:
-        return terminal.emit_json(patterns)
-    runs = [
-        ([number for number, _ in run], pattern)
-        for pattern, run in groupby(enumerate(patterns, 1), lambda pair: pair[1])
-    ]
-    terminal.table(
-        ("cases", "output"), ((f"{run[0]}" + f"-{run[-1]}" * bool(run[1:]), pattern) for run, pattern in runs)
-    )
-    say(
-        f"{count(len(patterns), 'case')}; the longest run of one output is {max(len(run) for run, _ in runs):,}.",
-        err=True,
-    )
+        terminal.emit_json(patterns)
+        return
+    runs = [(pattern, len(list(run))) for pattern, run in groupby(patterns)]
+    rows = []
+    first = 1
+    for pattern, length in runs:
+        last = first + length - 1
+        rows.append((f"{first}-{last}" if length > 1 else first, pattern))
+        first = last + 1
+    terminal.table(("cases", "output"), rows)
+    longest = max((length for _, length in runs), default=0)
+    say(f"{count(len(patterns), 'case')}; the longest run of one output is {longest:,}.", err=True)
 
 
 @cases.command()
@@ -151,7 +165,8 @@ def clean(file: str, output: str | None, format: "Format", **how: Any) -> None:
         (cleaning.contradictions, "as contradictions"),
         (cleaning.inactive, "with no active output"),
     ):
-        say(f"Took out {count(len(numbers), 'case')} {why}" + f": {listed(numbers)}" * bool(numbers) + ".", err=True)
+        which = f": {listed(numbers)}" if numbers else ""
+        say(f"Took out {count(len(numbers), 'case')} {why}{which}.", err=True)
 
 
 @cases.command()
@@ -163,28 +178,31 @@ def clean(file: str, output: str | None, format: "Format", **how: Any) -> None:
 @options.reading
 def stats(file: str, test: str | None, as_json: bool, format: "Format", **how: Any) -> None:
     """Show how often each output is active, training beside test."""
-    found = tools.stats(_read(file, format), test and _read(test, format), **how)
+    training_set = _read(file, format)
+    test_set = _read(test, format) if test else None
+    found = tools.stats(training_set, test_set, **how)
     if as_json:
-        return terminal.emit_json(found)
-    for name, values in found["outputs"].items():
-        shares = {
-            value: [n / max(total, 1) for n, total in zip(counts, found["cases"])] for value, counts in values.items()
-        }
-        top = max((share for each in shares.values() for share in each), default=0) or 1
-        rows = (
-            [
-                value,
-                *(
-                    part
-                    for n, share in zip(values[value], each)
-                    for part in (n, f"{share:.1%}", "█" * round(share / top * 16) or " ")
-                ),
-            ]
-            for value, each in shares.items()
-        )
-        terminal.table(
-            [name, *["training" if test else "cases", "", "", "test", "", ""][: 3 * len(found["cases"])]], rows
-        )
+        terminal.emit_json(found)
+        return
+    titles = ["training", "test"] if test else ["cases"]
+    for name, counts in found["outputs"].items():
+        _show_histogram(name, counts, dict(zip(titles, found["cases"])))
+
+
+def _show_histogram(output: str, counts: dict[str, list[int]], sizes: dict[str, int]) -> None:
+    """`counts` has each value's cases in each set, and `sizes` each set's title and all its cases."""
+    shares = {value: [n / max(size, 1) for n, size in zip(own, sizes.values())] for value, own in counts.items()}
+    greatest = max(map(max, shares.values()), default=0) or 1
+    header = [output]
+    for title in sizes:
+        header += [title, "", ""]
+    rows = []
+    for value in counts:
+        row: list[object] = [value]
+        for n, share in zip(counts[value], shares[value]):
+            row += [n, f"{share:.1%}", "█" * round(share / greatest * BAR_COLUMNS)]
+        rows.append(row)
+    terminal.table(header, rows)
 
 
 @cases.command()
@@ -209,8 +227,5 @@ def label(file: str, output: str | None, format: "Format", **how: Any) -> None:
     """Label a log's records by when each unit next fails."""
     table = tools.label(_read(file, format), **how)
     _write(table, output, file)
-    say(
-        f"{table.columns[-1].cells().count(None):,} of {count(len(table), 'record')} stay unlabelled: their "
-        "windows are still open.",
-        err=True,
-    )
+    unlabelled = table.columns[-1].cells().count(None)
+    say(f"{unlabelled:,} of {count(len(table), 'record')} stay unlabelled: their windows are still open.", err=True)

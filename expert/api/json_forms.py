@@ -1,0 +1,129 @@
+"""The JSON of each result, as its `to_dict()` gives it.
+
+The OpenAPI document's schemas are made from these types, and a docstring here is a description there. Consulting must
+start fast, so this module imports nothing but `typing_extensions`, whose `TypedDict` pydantic needs before Python 3.12.
+"""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+Answer = str | float | list[str] | None  # a value, a number, several values, or "cannot say"
+Answers = dict[str, Answer]  # by concept
+ByValue = dict[str, float]
+
+
+class Verdict(TypedDict):
+    """What is concluded of one concept in one case."""
+
+    value: Answer
+    confidence: float | None
+    probabilities: ByValue | None
+    outputs: ByValue | None
+    source: str | None
+    pending: list[str]
+    missing: list[str]
+    notices: list[str]
+    advice: str | None
+    # Of a number: the least and the greatest that it could be, with None for an open end.
+    bounds: NotRequired[list[float | None] | None]
+    # With a fusion or strengths.
+    belief: NotRequired[ByValue | None]
+    plausibility: NotRequired[ByValue | None]
+    conflict: NotRequired[float]
+
+
+Decision = dict[str, Verdict]  # by goal
+
+
+class ConceptDescription(TypedDict):
+    """All that a form needs to ask about a concept."""
+
+    concept: str
+    label: str
+    text: str
+    help: str
+    kind: str
+    values: list[str]
+    labels: dict[str, str]
+    at_least: int
+    unit: str
+    range: list[float] | None
+    whole: bool
+
+
+class Question(ConceptDescription):
+    """The concept to ask about next, and why."""
+
+    why: str
+
+
+class Turn(TypedDict):
+    """Where a consultation stands. There is no question when it is over."""
+
+    question: Question | None
+    status: Literal["open", "final", "settled", "provisional"]
+    decision: Decision
+
+
+class Link(TypedDict):
+    """One step on the way to a verdict."""
+
+    concept: str
+    value: Answer
+    kind: Literal["rule", "veto", "evidence", "network", "fusion", "formula", "otherwise"]
+    name: str
+    text: str
+    because: str
+
+
+class Counterfactual(TypedDict):
+    """Changes to the answers, and the verdict that they would give."""
+
+    changes: Answers
+    value: Answer
+
+
+class Explanation(TypedDict):
+    """Why a verdict is what it is, and what would change it."""
+
+    goal: str
+    value: Answer
+    reason: Answers
+    proof: Answers | None
+    supporting: Answers
+    opposing: Answers
+    chain: list[Link]
+    counterfactuals: list[Counterfactual]
+    verdict: Verdict
+
+
+class ListedConcept(ConceptDescription):
+    """A concept, and whether it is asked or concluded."""
+
+    asked: bool
+
+
+class KnowledgeBase(TypedDict):
+    """What an app needs to draw its own form."""
+
+    title: str
+    about: str
+    goals: list[str]
+    concepts: dict[str, ListedConcept]
+    fingerprint: str
+
+
+class Health(TypedDict):
+    """That the service is up, and which knowledge base it has."""
+
+    status: Literal["ok"]
+    fingerprint: str
+
+
+class Error(TypedDict):
+    """Why a request is refused. For a bad answer, it names the concept and its values."""
+
+    error: str
+    concept: NotRequired[str]
+    values: NotRequired[list[str]]

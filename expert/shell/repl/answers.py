@@ -1,0 +1,114 @@
+"""What a person types, as answers: a word, a label, a unique prefix, a menu number, or `name=value`."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from ...knowledge.concepts import NONE_OF_THEM, SEPARATORS, Answer, Concept, Number, Value, Word
+from ...knowledge.errors import ExpertError
+from ...knowledge.model import Model
+from ...knowledge.words import as_number, fold, is_blank, quoted
+
+UNSURE = ("skip", "-", "don't know", "dont know", "not sure")  # at the prompt, more ways to say "cannot say"
+EQUALS = re.compile("[=＝]")  # a Chinese keyboard types the wide one
+_IN_QUOTES = re.compile(r"\".+\"|'.+'")
+_MENU_NUMBERS = re.compile(r"[\d ]+")
+_NEXT_NAME = re.compile(r"(?<=[\s,;])([^\s,;=]+)\s*=")
+_WHOLE_FACT = re.compile(r"=.*\S")
+
+
+def has_numbered_menu(concept: Concept) -> bool:
+    """A menu has no numbers where one could be taken for a value."""
+    return bool(concept.values) and all(as_number(word) is None for word in concept.vocabulary.spellings)
+
+
+def read_answer(concept: Concept, text: str) -> Answer:
+    text = text.strip()
+    if not concept.vocabulary.find(text):
+        if is_blank(text) or fold(text) in UNSURE:
+            return None
+        if _IN_QUOTES.fullmatch(text):
+            text = text[1:-1]
+    if isinstance(concept, Number):
+        return concept.answer(concept.read(text))
+    if isinstance(concept, Word):
+        return _read_value(concept, text)
+    return _read_several(concept, text)
+
+
+def is_answer(concept: Concept, text: str) -> bool:
+    try:
+        read_answer(concept, text)
+    except ExpertError:
+        return False
+    return True
+
+
+def _read_several(concept: Concept, text: str) -> Answer:
+    if concept.vocabulary.find(text) or fold(text) == NONE_OF_THEM:
+        return concept.answer(concept.read(text))
+    parts = text.split() if _MENU_NUMBERS.fullmatch(text) else re.split(SEPARATORS, text)
+    values = [_read_value(concept, part.strip()) for part in parts if part.strip()]
+    return concept.answer(concept.read(values))
+
+
+def _read_value(concept: Concept, text: str) -> str:
+    """The name of the value that is meant. A declared spelling wins over a shorthand."""
+    if not concept.vocabulary.find(text) and (name := _read_shorthand(concept, text)) is not None:
+        return name
+    return concept.names[concept.index(text)]
+
+
+def _read_shorthand(concept: Concept, text: str) -> str | None:
+    """A number in the menu, or the start of one value."""
+    if (number := as_number(text)) is not None:
+        in_menu = has_numbered_menu(concept) and number in range(1, len(concept.values) + 1)
+        return concept.names[int(number) - 1] if in_menu else None
+    names = [value.name for value in concept.values if _starts_with(value, text)]
+    if len(names) > 1:
+        raise ExpertError(f"`{text}` could be {quoted(names, 'or')}")
+    return names[0] if names else None
+
+
+def _starts_with(value: Value, text: str) -> bool:
+    return any(fold(word).startswith(fold(text)) for word in (value.name, value.label, *value.also))
+
+
+def _split_fact(model: Model, text: str, concluded: bool = False) -> tuple[Concept, str]:
+    """The concept and the rest of `name=value`, where either may hold `=` itself."""
+    signs = [found.start() for found in EQUALS.finditer(text)]
+    if not signs:
+        raise ExpertError(f"`{text}` is not an answer\n  help: write name=value")
+    sign = next((at for at in signs if model.vocabulary.find(text[:at].strip())), signs[0])
+    name = text[:sign].strip()
+    concept = model.concept(name) if concluded else model.question(name)
+    return concept, text[sign + 1 :].strip()
+
+
+def read_facts(model: Model, text: str, concluded: bool = False) -> dict[str, Answer]:
+    """One `name=value`, or several with commas or spaces between them. `concluded` allows more than questions."""
+    starts = [0]
+    for found in _NEXT_NAME.finditer(text):
+        before = text[starts[-1] : found.start()]
+        if model.vocabulary.find(found[1]) and _WHOLE_FACT.search(before):
+            starts.append(found.start())
+    facts = {}
+    for start, end in zip(starts, [*starts[1:], len(text)]):
+        concept, answer = _split_fact(model, text[start:end].strip(" ,;"), concluded)
+        facts[concept.name] = read_answer(concept, answer)
+    return facts
+
+
+def read_arguments(model: Model, arguments: Iterable[str]) -> dict[str, str]:
+    """The answers on a command line. These are left as text, to be read strictly, as a program's are."""
+    answers = {}
+    for argument in arguments:
+        concept, text = _split_fact(model, argument)
+        if concept.name in answers:
+            raise ExpertError(f"`{concept.name}` is answered twice")
+        answers[concept.name] = text
+    return answers
+
+
+def read_strictly(model: Model, given: Mapping[str, object]) -> dict[str, Answer]:
+    """Answers from a command line or a file, as a session keeps them."""
+    return {name: model.concepts[name].answer(cell) for name, cell in model.read(given).items()}

@@ -1,0 +1,207 @@
+"""What a line at the prompt does. One table of commands drives dispatch, help and completion."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from ...knowledge.errors import ExpertError
+from ...knowledge.words import fold, suggestion
+from .. import terminal
+from ..terminal import say
+from . import acquisition, explanations, session_file
+from .answers import EQUALS, read_answer, read_facts
+from .display import show_verdicts
+from .session import Session
+
+
+class NoOpenQuestion(ExpertError):
+    """An answer came when no question was open."""
+
+
+class Argument(Enum):
+    """What Tab offers after a command."""
+
+    VALUE = auto()  # of the first goal
+    QUESTION = auto()
+    FACT = auto()  # a question, and then its answer
+    CONCLUDED = auto()
+
+
+@dataclass(frozen=True)
+class Command:
+    run: Callable[[Session, str], None]  # given the rest of the line
+    help: str
+    takes: str = ""  # its argument, as the help writes it
+    optional: bool = False  # whether the argument may be left out
+    completes: Argument | None = None
+
+
+def _about(session: Session, _: str) -> None:
+    concept = session.question
+    if concept is None:
+        _help(session, "")
+        return
+    say(f"  {concept.help}" if concept.help else f"  `{concept.name}`: {concept.expected}.")
+    say("  Type `unknown` if you cannot say, `why` for the reason to ask, or `:help` for the commands.", dim=True)
+
+
+def _change(session: Session, text: str) -> None:
+    if "=" in text:
+        session.add_answers(read_facts(session.model, text))
+    else:
+        session.reopen(session.model.question(text))
+
+
+def _answers(session: Session, _: str) -> None:
+    if not session.answers:
+        say("  There are no answers yet.")
+        return
+    rows = [(name, session.model.concepts[name].say(answer)) for name, answer in session.answers.items()]
+    terminal.table(("concept", "answer"), rows)
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text.strip("\"'")))
+
+
+def _save(session: Session, file: str) -> None:
+    session_file.save(_path(file), session.kb, session.answers)
+    say(f"  Saved the answers to {file}.")
+
+
+def resume(session: Session, file: str) -> None:
+    answers, fingerprint = session_file.resume(_path(file))
+    if fingerprint != session.kb.fingerprint:
+        say("The knowledge base has changed since these answers were saved.", err=True)
+    session.restore(answers)
+
+
+def _reload(session: Session, _: str) -> None:
+    session.switch_to(session.load())
+    if session.case_base is None:
+        say("  Reloaded.")
+    else:
+        say("  Reloaded. What you taught is kept: `:train` applies it.")
+
+
+def _quit(session: Session, _: str) -> None:
+    session.over = True
+
+
+def _help(session: Session, _: str) -> None:
+    say("Answer with a value, the start of one, or its number in the menu; `unknown` if you cannot say.")
+    say("Give any fact at any time as name=value. The colon before a command may be left out.")
+    terminal.table(("command", "what it does"), [(_usage(name), command.help) for name, command in COMMANDS.items()])
+
+
+def _usage(name: str) -> str:
+    command = COMMANDS[name]
+    colon = ":" if name.isalpha() else ""
+    argument = f"[{command.takes}]" if command.optional else command.takes
+    return f"{colon}{name} {argument}".rstrip()
+
+
+COMMANDS = {
+    "?": Command(_about, "more about this question"),
+    "why": Command(
+        explanations.why,
+        "why this is asked; at the end, the reason for the verdict",
+        takes="not VALUE",
+        optional=True,
+        completes=Argument.VALUE,
+    ),
+    "how": Command(
+        explanations.how,
+        "how the verdict was reached, and what would change it",
+        takes="CONCEPT",
+        optional=True,
+        completes=Argument.CONCLUDED,
+    ),
+    "whynot": Command(
+        explanations.why_not, "why the verdict is not this value", takes="VALUE", completes=Argument.VALUE
+    ),
+    "whatif": Command(
+        explanations.what_if,
+        "the verdict with other answers, changing nothing",
+        takes="NAME=VALUE",
+        completes=Argument.FACT,
+    ),
+    "verdict": Command(lambda session, _: show_verdicts(session), "the verdict so far"),
+    "answers": Command(_answers, "list the answers"),
+    "change": Command(_change, "answer a question anew", takes="NAME", completes=Argument.QUESTION),
+    "undo": Command(lambda session, _: session.undo(), "take back the last answer"),
+    "restart": Command(lambda session, _: session.set_answers({}), "begin a new case"),
+    "save": Command(_save, "write the answers to a file", takes="FILE"),
+    "resume": Command(resume, "go on from saved answers", takes="FILE"),
+    "reload": Command(_reload, "read the knowledge base again, keeping the answers"),
+    "teach": Command(
+        acquisition.teach,
+        "add this case with its true outcome, or remove one; alone, list them",
+        takes="VALUE | remove N",
+        optional=True,
+        completes=Argument.VALUE,
+    ),
+    "train": Command(lambda session, _: acquisition.train(session), "train again on the cases as taught"),
+    "export": Command(
+        lambda session, folder: acquisition.export(session, _path(folder)),
+        "write the source and the cases to a new folder",
+        takes="DIR",
+    ),
+    "help": Command(_help, "this list"),
+    "quit": Command(_quit, "leave; so does Ctrl-D"),
+}
+_ALIASES = {"exit": "quit"}
+# These are likely starts of an answer, so they are commands only after a colon.
+_COLON_ALIASES = {"q": "quit", "back": "undo", "load": "resume", "list": "answers", "explain": "how"}
+_TWO_WORDS = re.compile(r"(?i)^(what|why)[ -](if|not)\b")  # which the table spells as one
+
+
+def execute(session: Session, line: str) -> None:
+    """A line is a value of the open question, or else a command, facts, or some other form of an answer."""
+    line = line.strip()
+    if not line:
+        return
+    question = session.question
+    if question and question.vocabulary.find(line):
+        session.add_answers({question.name: read_answer(question, line)})
+    elif line.startswith(":") or _is_bare_command(session, line):
+        _run_command(session, line.removeprefix(":"))
+    elif EQUALS.search(line):
+        session.add_answers(read_facts(session.model, line))
+    elif question:
+        session.add_answers({question.name: read_answer(question, line)})
+    else:
+        raise NoOpenQuestion(
+            f"no question is open, so `{line}` answers nothing\n  help: write name=value, or :help for the commands"
+        )
+
+
+def _word_and_argument(line: str) -> tuple[str, str]:
+    word, _, argument = _TWO_WORDS.sub(r"\1\2", line.strip()).partition(" ")
+    return word, argument.strip()
+
+
+def _is_bare_command(session: Session, line: str) -> bool:
+    """Whether a line is a command with its colon left out."""
+    word, argument = _word_and_argument(line)
+    command = COMMANDS.get(_ALIASES.get(fold(word), fold(word)))
+    if command is None or argument.startswith("=") or (argument and not command.takes):
+        return False
+    name, equals, _ = line.partition("=")
+    is_fact = equals and session.model.vocabulary.find(name.strip())  # such as `change of address=yes`
+    return not is_fact
+
+
+def _run_command(session: Session, line: str) -> None:
+    word, argument = _word_and_argument(line)
+    name = (_ALIASES | _COLON_ALIASES).get(fold(word), fold(word))
+    if name not in COMMANDS:
+        help = suggestion(word, COMMANDS) or "`:help` lists them"
+        raise ExpertError(f"there is no command `:{word}`\n  help: {help}")
+    command = COMMANDS[name]
+    if command.takes and not command.optional and not argument:
+        raise ExpertError(f"`:{name}` needs more\n  help: write {_usage(name)}")
+    command.run(session, argument)

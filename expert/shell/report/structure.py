@@ -1,0 +1,154 @@
+"""What a knowledge base is made of, as JSON: its topology, encodings and weights, by concept name."""
+
+from typing import Any
+
+import numpy as np
+
+from ...api.base import KnowledgeBase
+from ...inference.networks.forward import activate, forward
+from ...inference.working_memory import WorkingMemory
+from ...knowledge.concepts import Concept, Number, Several
+from ...knowledge.encodings import FAR, Encoding
+from ...knowledge.networks import Network
+from ...knowledge.panels import Panel
+from ...knowledge.weights import Layer, TrainingReport, Weights
+from ...knowledge.words import listed
+
+Description = dict[str, Any]
+
+
+def describe(kb: KnowledgeBase, answers: dict[str, str] | None = None) -> Description:
+    """All that `expert show` prints. With answers, each network also has that case's forward pass."""
+    engine = kb.engine
+    training = engine.training
+    networks = {name: _network(kb, name) for name in training.weights}
+    if answers is not None:
+        memory = WorkingMemory.of_one(engine, engine.read(answers))
+        for name, network in networks.items():
+            _add_forward_pass(network, memory, name)
+    return {
+        **kb.to_dict(),
+        "cases": training.cases,
+        "cases_hash": training.cases_hash,
+        "seed": training.seed,
+        "networks": networks,
+        "fusions": _fusions(kb),
+        "panels": {panel.name: _panel(panel) for panel in engine.model.panels},
+        "rules": {rule.name: rule.text for rule in engine.model.rules},
+    }
+
+
+def node_names(weights: Weights) -> list[tuple[str, ...]]:
+    """Layer by layer. The inputs are layer 0."""
+    return [weights.input_nodes, *(layer.nodes for layer in weights.layers)]
+
+
+def _network(kb: KnowledgeBase, name: str) -> Description:
+    model = kb.engine.model
+    network = model.networks[name]
+    weights = kb.engine.training.weights[name]
+    report = kb.engine.training.reports.get(name)
+    fates = report.theory if report else ()
+    return {
+        "inputs": list(weights.input_nodes),
+        "encodings": {each.concept: _encoding(model.concepts[each.concept], each) for each in weights.encodings},
+        "layers": [_layer(weights, layer) for layer in weights.layers],
+        "training": _origin_of_weights(network, report),
+        "theory": [{"rule": rule.text, "fate": fate} for rule, fate in zip(network.theory, fates)],
+    }
+
+
+def _origin_of_weights(network: Network, report: TrainingReport | None) -> str:
+    if report:
+        return str(report)
+    return "typed in" if network.weights else "its theory, with no cases"
+
+
+def _layer(weights: Weights, layer: Layer) -> Description:
+    """Its matrix has a row for each upper node, as in a source."""
+    activation = layer.activation
+    if layer is weights.layers[-1]:
+        activation = listed(dict.fromkeys(head.activation for head in weights.heads))
+    names = node_names(weights)
+    return {
+        "nodes": list(layer.nodes),
+        "activation": activation,
+        "reads": [node for lower in layer.reads for node in names[lower]],
+        "matrix": np.vstack(layer.matrices).T.tolist(),
+        "thresholds": layer.thresholds.tolist(),
+    }
+
+
+def _encoding(concept: Concept, encoding: Encoding) -> str:
+    """In words, how an answer is put on the concept's input nodes."""
+    if isinstance(concept, Number):
+        ramps = zip(encoding.nodes, encoding.table.T)
+        return "; ".join(_ramp(node, origin, slope) for node, (origin, slope, _, _) in ramps)
+    if isinstance(concept, Several) or not concept.scale:
+        return f"{listed(_indicators(concept, encoding))}: a node each"
+    codes = ", ".join(f"{name} = {code:.4g}" for name, code in zip(concept.names, encoding.table[:, 0]))
+    return "; ".join([codes, *encoding.nodes[1:]])
+
+
+def _ramp(node: str, origin: float, slope: float) -> str:
+    if slope == FAR:  # a step, which is named for its test
+        return node
+    if origin == 0 and slope == 1:
+        return "as it is"
+    return f"(x − {origin:.4g}) × {slope:.4g}"
+
+
+def _indicators(concept: Concept, encoding: Encoding) -> list[str]:
+    """What turns each node on, where every node is 0 or 1."""
+    if isinstance(concept, Several):
+        has_known_node = len(encoding.nodes) > len(concept.names)
+        return [*concept.names, "known"] if has_known_node else list(concept.names)
+    if np.array_equal(encoding.table, np.eye(len(concept.names))):
+        return list(concept.names)
+    # A thermometer code: a node for each value but the lowest, and one that all values turn on. Any nodes after those
+    # are a theory's, and have one value each.
+    labels: list[str] = []
+    in_thermometer = True
+    for column in encoding.table.T:
+        lowest = concept.names[int(column.argmax())]
+        if column.all():
+            labels.append("known")
+            in_thermometer = False
+        else:
+            labels.append(f">= {lowest}" if in_thermometer else lowest)
+    return labels
+
+
+def _add_forward_pass(network: Description, memory: WorkingMemory, name: str) -> None:
+    """Adds one case's input values, and each layer's sums `I` and outputs `O`."""
+    runner = memory.engine.runners[name]
+    unknown = [each.name for each in runner.inputs if not each.known(memory.cells[each.name][0])]
+    if unknown and runner.completes:
+        network["untraced"] = f"{listed(unknown)} not known, so its outputs are a mean over many completed cases"
+        return
+    outputs: list[Any] = []  # of each layer, the inputs first
+    sums = forward(runner.layers, runner.encoder.many(memory.cells)[0], outputs)
+    outputs.append(activate(runner.weights.heads, sums))
+    for description, layer, own in zip(network["layers"], runner.layers, outputs[1:]):
+        terms = [outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)]
+        description["I"] = np.sum(terms, 0).tolist()
+        description["O"] = own.tolist()
+    network["input_values"] = outputs[0].tolist()
+
+
+def _fusions(kb: KnowledgeBase) -> Description:
+    fusions = {}
+    for goal, fusion in kb.engine.model.fusions.items():
+        credibility = {**dict.fromkeys(fusion.credibility, 1.0), **kb.engine.trust(goal).by_network}
+        fusions[fusion.name] = {"concludes": goal, "rule": fusion.rule, "credibility": credibility}
+    return fusions
+
+
+def _panel(panel: Panel) -> Description:
+    weights = {}
+    for score, indicators in panel.weights.items():
+        weights[score] = {
+            name: {"experts": list(by_expert), "fused": panel.fused[score][name]}
+            for name, by_expert in indicators.items()
+        }
+    return {"experts": dict(panel.experts), "weights": weights}

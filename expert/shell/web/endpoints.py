@@ -1,0 +1,141 @@
+"""What each POST call takes and gives, as plain JSON with no web framework."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+import numpy as np
+
+from ...api import json_forms
+from ...api.base import Answers, KnowledgeBase
+from ...inference.consultation.dialogue import Turn
+from ...inference.rules.compiler import Miscalculation
+from ...inference.verdicts import Decisions
+from ...inference.working_memory import WorkingMemory
+from ...knowledge import limits
+from ...knowledge.errors import ExpertError
+from ...knowledge.words import listed, suggestion
+from ...wording import sentences
+
+# An error quotes the request, whose text may be megabytes long.
+ERROR_CHARACTERS = 4000
+NAME_CHARACTERS = 200
+PAGE_LEADERS = 4  # the likeliest values, each of which has a bar on the page
+
+
+class Refusal(Exception):
+    def __init__(self, error: str, status: HTTPStatus = HTTPStatus.UNPROCESSABLE_ENTITY) -> None:
+        self.status = status
+        self.reply: json_forms.Error = {"error": error[:ERROR_CHARACTERS]}
+
+
+def _refusal_of_answers(error: str, kb: KnowledgeBase, answers: object) -> Refusal:
+    """It names the first concept whose answer is bad, and its values."""
+    refusal = Refusal(error)
+    if not isinstance(answers, Mapping):
+        return refusal
+    for name, answer in answers.items():
+        try:
+            concept = kb.engine.model.question(name)
+        except ExpertError:
+            refusal.reply["concept"] = name[:NAME_CHARACTERS]
+            break
+        try:
+            concept.read(answer)
+        except ExpertError:
+            refusal.reply["concept"] = concept.name
+            refusal.reply["values"] = list(concept.names)
+            break
+    return refusal
+
+
+@dataclass(frozen=True)
+class RequiredField:
+    name: str
+    json_type: type
+    example: str
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    work: Callable[..., Any]  # given the knowledge base, and the body's fields by name
+    required: RequiredField
+    optional: tuple[str, ...] = ()
+    quick: bool = False  # whether it takes less time than handing it to a thread would
+
+    def call(self, kb: KnowledgeBase, body: Any) -> Any:
+        self._check(body)
+        try:
+            return self.work(kb, **body)
+        except ExpertError as error:
+            raise _refusal_of_answers(str(error), kb, body.get("answers")) from None
+
+    def _check(self, body: Any) -> None:
+        misshapen = f"the body should be like {self.required.example}"
+        if not isinstance(body, dict):
+            raise Refusal(misshapen)
+        fields = (self.required.name, *self.optional)
+        for name in body:
+            if name not in fields:
+                help = suggestion(name, fields) or f"the fields are {listed(fields)}"
+                raise Refusal(f"there is no field `{name}`; {help}")
+        if not isinstance(body.get(self.required.name), self.required.json_type):
+            raise Refusal(misshapen)
+
+
+def _decide_many(kb: KnowledgeBase, cases: list[Any]) -> dict[str, Any]:
+    """Each case is read as `/decide` reads it, so a misspelt name is refused here too."""
+    if len(cases) > limits.REQUEST_CASES:
+        raise Refusal(f"a request holds at most {limits.REQUEST_CASES:,} cases", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    rows = []
+    for number, case in enumerate(cases, 1):
+        try:
+            rows.append(kb.engine.read(case))
+        except ExpertError as error:
+            raise _refusal_of_answers(f"case {number}: {error}", kb, case) from None
+    columns = {name: np.array([row[name] for row in rows], each.dtype) for name, each in kb.questions.items()}
+    try:
+        return Decisions(WorkingMemory(kb.engine, columns, len(rows))).to_dict()
+    except Miscalculation as error:
+        raise Refusal(f"case {error.row + 1}: {error}") from None
+
+
+def _view(kb: KnowledgeBase, answers: Answers, **settings: Any) -> dict[str, Any]:
+    """A turn, with the sentences that the page shows."""
+    model = kb.engine.model
+    turn = kb.consult(answers, **settings)
+    goals = (model.goal(settings["goal"]),) if settings.get("goal") else model.goals
+    verdicts = [_verdict_view(kb, answers, turn, goal) for goal in goals]
+    return {**turn.to_dict(), "standing": sentences.STATUSES[turn.status], "verdicts": verdicts}
+
+
+def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) -> dict[str, Any]:
+    model = kb.engine.model
+    concept = model.concepts[goal]
+    verdict = turn.decision[goal]
+    view: dict[str, Any] = {
+        "label": concept.wording,
+        "value": "no verdict" if verdict.value is None else concept.call(verdict.value),
+        "basis": sentences.basis(verdict),
+        "leaders": sentences.leaders(concept, verdict, PAGE_LEADERS),
+        "remarks": list(sentences.remarks(model, verdict, turn.status == "provisional")),
+    }
+    if turn.question is None:
+        why = kb.explain(answers, goal)
+        view["reason"] = sentences.reason(model, why)
+        view["how"] = list(sentences.details(model, why))
+        view["what_ifs"] = sentences.what_ifs(model, goal, why.counterfactuals)
+    return view
+
+
+_ANSWERS = RequiredField("answers", dict, example='{"answers": {…}}')
+_CASES = RequiredField("cases", list, example='{"cases": [{…}, …]}')
+
+ENDPOINTS = {
+    "/decide": Endpoint(lambda kb, **body: kb.decide(**body).to_dict(), _ANSWERS, quick=True),
+    "/decide_many": Endpoint(_decide_many, _CASES),
+    "/consult": Endpoint(lambda kb, **body: kb.consult(**body).to_dict(), _ANSWERS, optional=("certainty", "goal")),
+    "/explain": Endpoint(lambda kb, **body: kb.explain(**body).to_dict(), _ANSWERS, optional=("goal",)),
+    "/view": Endpoint(_view, _ANSWERS, optional=("certainty", "goal")),
+}

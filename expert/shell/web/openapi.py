@@ -1,0 +1,73 @@
+"""The OpenAPI document of one knowledge base, with its own concepts and values."""
+
+from ...api.base import KnowledgeBase
+from .schemas import Schema, closed_object, components, one_of, reference
+
+VERSION_DIGITS = 12  # of the fingerprint: enough to tell two knowledge bases apart
+
+_ANY_OBJECT = {"type": "object"}
+_CERTAINTY = {"type": "number", "minimum": 0, "maximum": 1, "default": 0.99}
+_HEADERS = {
+    "Expert-Fingerprint": {"description": "A hash of the source and the weights.", "schema": {"type": "string"}}
+}
+_REFUSALS = {"400": "The body is not JSON.", "413": "The body is too large.", "422": "A bad answer or field."}
+
+
+def document(kb: KnowledgeBase, root: str) -> Schema:
+    """`root` is the path at which the service is mounted."""
+    model = kb.engine.model
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": model.title or "A knowledge base",
+            "description": model.about,
+            "version": kb.fingerprint[:VERSION_DIGITS],
+        },
+        "servers": [{"url": root or "/"}],
+        "paths": _paths(goal=one_of(model.concluded)),
+        "components": {"schemas": components(model)},
+    }
+
+
+def _paths(goal: Schema) -> Schema:
+    answers = reference("Answers")
+    deciding = _body("answers", answers)
+    deciding_many = _body("cases", {"type": "array", "items": reference("Case")})
+    consulting = _body("answers", answers, certainty=_CERTAINTY, goal=goal)
+    explaining = _body("answers", answers, goal=goal)
+    return {
+        "/decide": _post("The verdict on each goal", deciding, reference("Decision")),
+        "/decide_many": _post("The verdicts on many cases, as a list for each field", deciding_many, _ANY_OBJECT),
+        "/consult": _post("The next question, or the reason to stop", consulting, reference("Turn")),
+        "/explain": _post("Why, and what would change it", explaining, reference("Explanation")),
+        "/view": _post("A consultation's step in sentences, as the page shows it", consulting, _ANY_OBJECT),
+        "/concepts": _get("The concepts, for drawing a form", reference("KnowledgeBase")),
+        "/health": _get("Whether the service is up", reference("Health")),
+    }
+
+
+def _body(required: str, schema: Schema, **optional: Schema) -> Schema:
+    return {**closed_object({required: schema, **optional}), "required": [required]}
+
+
+def _content(schema: Schema) -> Schema:
+    return {"application/json": {"schema": schema}}
+
+
+def _response(description: str, schema: Schema) -> Schema:
+    return {"description": description, "headers": _HEADERS, "content": _content(schema)}
+
+
+def _get(summary: str, result: Schema) -> Schema:
+    return {"get": {"summary": summary, "responses": {"200": _response(summary, result)}}}
+
+
+def _post(summary: str, body: Schema, result: Schema) -> Schema:
+    refusals = {status: _response(reason, reference("Error")) for status, reason in _REFUSALS.items()}
+    return {
+        "post": {
+            "summary": summary,
+            "requestBody": {"required": True, "content": _content(body)},
+            "responses": {"200": _response(summary, result), **refusals},
+        }
+    }
