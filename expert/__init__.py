@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from .api.authoring import rules as rules
     from .api.authoring import tune as tune
     from .api.base import KnowledgeBase as KnowledgeBase
+    from .api.consultations import Explanation as Explanation
+    from .api.consultations import Question as Question
+    from .api.consultations import Turn as Turn
     from .api.estimator import ExpertClassifier as ExpertClassifier
     from .api.loading import load as load
     from .api.loading import loads as loads
@@ -23,17 +26,14 @@ if TYPE_CHECKING:
     from .api.partitions import decide_partitions as decide_partitions
     from .api.tables import filled as filled
     from .api.tables import read_table as read_table
+    from .api.verdicts import Decision as Decision
+    from .api.verdicts import Decisions as Decisions
+    from .api.verdicts import Verdict as Verdict
+    from .api.verdicts import Verdicts as Verdicts
     from .cases.table import Table as Table
     from .cases.writers import write_table as write_table
-    from .inference.consultation.dialogue import Question as Question
-    from .inference.consultation.dialogue import Turn as Turn
     from .inference.evidence.combination import Evidence as Evidence
     from .inference.evidence.combination import combine as combine
-    from .inference.explanation.reasons import Explanation as Explanation
-    from .inference.verdicts import Decision as Decision
-    from .inference.verdicts import Decisions as Decisions
-    from .inference.verdicts import Verdict as Verdict
-    from .inference.verdicts import Verdicts as Verdicts
     from .knowledge.concepts import Concept as Concept
     from .shell.web.app import create_app as create_app
 
@@ -46,10 +46,9 @@ _HOMES = {
     "api.estimator": ["ExpertClassifier"],
     "cases.table": ["Table"],
     "cases.writers": ["write_table"],
-    "inference.consultation.dialogue": ["Question", "Turn"],
-    "inference.explanation.reasons": ["Explanation"],
+    "api.consultations": ["Explanation", "Question", "Turn"],
     "inference.evidence.combination": ["Evidence", "combine"],
-    "inference.verdicts": ["Decision", "Decisions", "Verdict", "Verdicts"],
+    "api.verdicts": ["Decision", "Decisions", "Verdict", "Verdicts"],
     "knowledge.concepts": ["Concept"],
     "shell.web.app": ["create_app"],
 }

@@ -268,7 +268,7 @@ def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells
     new = _loaded(new, bad_cells)
     model = new.engine.model
     table = read(cases, new.case_files.format_for(cases, None), model)
-    truths = bind(table, model, model.concluded, (), BadCells("unknown"))
+    truths = bind(table, model, model.concluded, (), BadCells("unknown")).columns
     before = old.decide_many(table, partial, bad_cells)
     after = new.decide_many(table, partial, bad_cells)
-    return compare(before, after, table.rows, truths)
+    return compare(before.results, after.results, table.rows, truths)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..cases.files import PathLike
 from ..inference.engine import Engine
-from ..inference.rules.compiler import Miscalculation
-from ..inference.verdicts import Decision, Decisions
+from ..inference.one_case import FastPath
+from ..inference.rules.formulas import Miscalculation
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.concepts import Concept
 from ..knowledge.errors import ExpertError
@@ -18,12 +18,11 @@ from ..knowledge.weights import make_read_only
 from ..knowledge.words import as_number
 from ..language import trained
 from .case_files import CaseFiles
+from .verdicts import Decision, Decisions
 
 if TYPE_CHECKING:
     from ..cases.table import Table
-    from ..inference.consultation.dialogue import Turn
-    from ..inference.consultation.sampling import Sampler
-    from ..inference.explanation.reasons import Explanation
+    from .consultations import Explanation, Turn
 
 Answers = Mapping[str, Any]
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".dbf", ".arff", ".jsonl", ".parquet")
@@ -35,6 +34,7 @@ class KnowledgeBase:
     def __init__(self, contents: trained.Contents, model: Model, folder: Path | None = None) -> None:
         make_read_only(contents.training)
         self._contents, self._engine, self._folder = contents, Engine(model, contents.training), folder
+        self._fast_path = FastPath(self._engine)
 
     @property
     def case_files(self) -> CaseFiles:
@@ -78,7 +78,7 @@ class KnowledgeBase:
 
     def decide(self, answers: Answers) -> Decision:
         """The verdict on each goal. An answer that is absent or None is unknown."""
-        return Decision(self._engine, self._engine.read(answers))
+        return Decision(self._fast_path, self._fast_path.read(answers))
 
     def decide_many(self, table: Any, partial: bool = False, bad_cells: str = "error") -> Decisions:
         """The verdicts on a table of cases. `partial` lets it lack a column for some questions."""
@@ -87,32 +87,28 @@ class KnowledgeBase:
 
         model, bad = self._engine.model, BadCells(bad_cells)
         found = read(table, self.case_files.format_for(table, None), model)
-        columns = bind_questions(found, model, partial, bad)
+        answers = bind_questions(found, model, partial, bad)
         bad.report()
         with rows_named(found):
-            return Decisions(WorkingMemory(self._engine, columns, len(found)))
-
-    @cached_property
-    def _sampler(self) -> "Sampler":
-        from ..inference.consultation.sampling import Sampler
-
-        return Sampler(self._engine)
+            return Decisions(WorkingMemory(self._engine, answers))
 
     def consult(self, answers: Answers | None = None, certainty: float = 0.99, goal: str | None = None) -> "Turn":
         """The next question, or the reason to stop. An answer of None means "cannot say", and is not asked again."""
-        from ..inference.consultation.dialogue import Consultation
+        from .consultations import turn
 
         model, sureness = self._engine.model, as_number(certainty)
         if sureness is None or not 0 <= sureness <= 1:
             raise ExpertError(f"certainty is a number from 0 to 1, not {certainty}")
         goals = model.goals if goal is None else (model.goal(goal),)
-        return Consultation(self._sampler, model.read({} if answers is None else answers), goals).turn(sureness)
+        answers = {} if answers is None else answers
+        decision = self.decide(answers)
+        return turn(decision, [model.concept(name).name for name in answers], goals, sureness)
 
     def explain(self, answers: Answers, goal: str | None = None) -> "Explanation":
         """Why the verdict is what it is, and what would change it."""
-        from ..inference.explanation.reasons import Explanation
+        from .consultations import Explanation
 
-        return Explanation(self._engine, self._engine.read(answers), self._engine.model.goal(goal))
+        return Explanation(self.decide(answers), self._engine.model.goal(goal))
 
     def to_bytes(self) -> bytes:
         """The trained file."""
@@ -129,11 +125,9 @@ class KnowledgeBase:
 
     def to_dict(self) -> dict[str, Any]:
         """What an app needs to draw its own form."""
-        from ..inference.consultation.dialogue import describe
-
         model = self._engine.model
         concepts = {
-            name: {**describe(concept), "asked": name in model.asked} for name, concept in model.concepts.items()
+            name: {**concept.described(), "asked": name in model.asked} for name, concept in model.concepts.items()
         }
         return {
             "title": model.title,

@@ -9,7 +9,6 @@ import numpy as np
 from ..cases.readers import read
 from ..cases.table import Column, Table
 from ..inference.propagation import own_chances
-from ..inference.verdicts import Decisions
 from ..knowledge.concepts import Concept
 from ..knowledge.errors import ExpertError, needs_extra
 from ..knowledge.weights import Layer
@@ -19,6 +18,7 @@ from ..language.source import Document
 from ..language.writers import to_yaml
 from .base import KnowledgeBase
 from .loading import parsed_source, train, written
+from .verdicts import Decisions
 
 with needs_extra("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -149,9 +149,9 @@ class ExpertClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         calibrated = decisions[self.goal_].probabilities
         assert calibrated is not None
         chances = (
-            np.where(np.isnan(calibrated), own_chances(decisions.run, self.goal_, calibrated=False), calibrated)[
-                :, self.places_
-            ]
+            np.where(
+                np.isnan(calibrated), own_chances(decisions.results.memory, self.goal_, calibrated=False), calibrated
+            )[:, self.places_]
             + 1e-300
         )
         return chances / chances.sum(1, keepdims=True)

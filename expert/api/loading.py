@@ -75,9 +75,9 @@ class ParsedSource:
         if not len(table):
             raise ExpertError(f"{table.origin} has no cases")
         needed = [name for name in columns_needed(self.model, table.names) if labelled or name in self.model.asked]
-        columns = bind(table, self.model, self.model.concepts, needed, bad := BadCells(bad_cells))
+        answers = bind(table, self.model, self.model.concepts, needed, bad := BadCells(bad_cells))
         bad.report()
-        return cases_of(table, columns, group, time)
+        return cases_of(table, answers, group, time)
 
     def trained(self, cases: "Cases | None", seed: int = 0, progress: "Progress | None" = None) -> KnowledgeBase:
         from ..learning.pipeline import train

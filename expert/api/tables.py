@@ -1,6 +1,7 @@
 """Tables in, and tables out with their verdicts filled in."""
 
 import logging
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,13 +11,13 @@ from ..cases.binding import BadCells, bind_questions, column_of, places_of
 from ..cases.readers import chunks, read
 from ..cases.table import Format, Table
 from ..inference.distinct import for_each
-from ..inference.verdicts import Decisions, Verdicts
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.concepts import Array, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
-from ..knowledge.words import count, fold, is_blank, spell
+from ..knowledge.words import count, fold, is_blank, numeral, spell
 from .base import KnowledgeBase, rows_named
+from .verdicts import Decisions, Verdicts
 
 GIVEN = "given"  # the source of a label that a person gave
 CONFIDENCE_STEPS = 10_000  # a confidence is written to four places
@@ -43,11 +44,11 @@ def filled(
     """The table, a piece at a time, with each goal filled in and its confidence, source, pending rules and notices."""
     model, bad, changed = kb.engine.model, BadCells(bad_cells), 0
     for table in chunks(cases, kb.case_files.format_for(cases, format), model):
-        columns = bind_questions(table, model, partial, bad)
+        answers = bind_questions(table, model, partial, bad)
         if bad.fatal:
             continue  # to report the rest of the bad cells with these
         with rows_named(table):
-            decisions = Decisions(WorkingMemory(kb.engine, columns, len(table)))
+            decisions = Decisions(WorkingMemory(kb.engine, answers))
         places = places_of(table, model, model.goals)
         for goal, verdicts in decisions.items():
             name = table.names[places[goal]] if goal in places else goal
@@ -77,7 +78,18 @@ def _columns(name: str, verdicts: Verdicts) -> dict[str, Array]:
     }
     if verdicts.conflict is not None:
         columns[f"{name}_conflict"] = verdicts.conflict.round(4).astype(object)
+    if verdicts.bounds is not None:
+        columns[f"{name}_bounds"] = np.full(len(verdicts), None, object)
+        vague = np.isnan(verdicts.value)
+        columns[f"{name}_bounds"][vague] = for_each(_range, *verdicts.bounds[vague].T)
     return columns
+
+
+def _range(low: float, high: float) -> str | None:
+    """As a partly known answer is written, so that it can be read back."""
+    if math.isnan(low):
+        return None if math.isnan(high) else f"<={numeral(high)}"
+    return f">={numeral(low)}" if math.isnan(high) else f"{numeral(low)} to {numeral(high)}"
 
 
 def _keep_labels(

@@ -13,6 +13,7 @@ from ..cases.dates import is_date
 from ..cases.numerals import quantities
 from ..cases.table import Table
 from ..knowledge import limits
+from ..knowledge.concepts.number import is_range
 from ..knowledge.errors import ExpertError
 from ..knowledge.numerals import is_currency_sign, unit_key
 from ..knowledge.words import as_number, fold, is_blank, numeral, spell
@@ -54,7 +55,8 @@ class ColumnProfile:
             self._count(cell, n, amount)
         filled = [cell for cell in cells if not is_blank(cell)][:DATES_TRIED]
         self.dated = bool(filled) and not self.amounts and all(map(is_date, filled))
-        self.stray = [word for word in self.words if word not in self.amounts]
+        self.ranges = {word for word in self.words if word not in self.amounts and is_range(word)}  # such as `<0.01`
+        self.stray = [word for word in self.words if word not in self.amounts and word not in self.ranges]
         if not self.numeric:
             self._keep_blank_words()
 
@@ -73,7 +75,8 @@ class ColumnProfile:
     def numeric(self) -> bool:
         strays = sum(self.words[word] for word in self.stray)
         mostly = len(self.amounts) > SEVERAL and strays <= STRAY_SHARE * self.words.total()
-        return bool(self.amounts) and not self.lists and (not strays or mostly)
+        predominate = 2 * sum(self.words[word] for word in self.amounts) > self.words.total()
+        return predominate and not self.lists and (not strays or mostly)
 
     @cached_property
     def codes(self) -> bool:

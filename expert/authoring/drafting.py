@@ -107,6 +107,8 @@ def _concept(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
         notes.append(f"kept `{name}`, since its values repeat; if it only names a person or a thing, remove it")
     if not _is_amount(column):
         return _words(column, notes)
+    if column.ranges:
+        notes.append(f"`{name}`: read {quoted(sorted(column.ranges), most=3)} as partly known numbers")
     if column.stray:
         notes.append(
             f"`{name}`: read as a number, though it holds the stray text {quoted(column.stray)}; mend "
@@ -118,7 +120,7 @@ def _concept(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
 def _is_amount(column: ColumnProfile) -> bool:
     if not column.numeric or column.codes:
         return False
-    if column.stray or (column.unit and len(column.spellings) > 2):
+    if column.stray or column.ranges or (column.unit and len(column.spellings) > 2):
         return True
     classes = column.is_goal and column.whole and len(column.spellings) <= FEW
     return len(column.spellings) != 2 and not classes
@@ -130,8 +132,8 @@ def _words(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
     if column.numeric:
         what = "codes" if column.codes else f"only the numbers {listed(values)}"
         notes.append(f"`{name}`: read as words, since it holds {what}")
-    elif column.amounts and column.stray:
-        notes.append(f"`{name}`: read as words, since it holds {quoted(column.stray[:3])} among its numbers")
+    elif column.amounts and (others := [*column.stray, *sorted(column.ranges)]):
+        notes.append(f"`{name}`: read as words, since it holds {quoted(others[:3])} among its numbers")
     if column.case_matters:
         notes.append(f"`{name}`: kept apart values that differ only in letter case; remove any that is a slip")
     notes += [f"`{name}`: took {quoted(each)} as one value" for each in column.spellings if len(each) > 1]

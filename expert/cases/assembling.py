@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..knowledge.answers import Answers
 from ..knowledge.concepts import NONE_OF_THEM, Array, Concept, Number, Several, Value, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, count, fold, is_blank, numeral, spell
@@ -88,7 +89,7 @@ def split(
     if not 0 < test < 1:
         raise ExpertError(f"the test set's share lies between 0 and 1, not at {test:g}")
     outputs = Outputs(found := read(table), goal, several)
-    cases, shares = folds.cases_of(found, outputs.columns, group, time), [1 - test, test]
+    cases, shares = folds.cases_of(found, Answers(outputs.columns, len(found)), group, time), [1 - test, test]
     parts = (
         folds.in_time(cases, shares)
         if time

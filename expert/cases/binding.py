@@ -3,18 +3,20 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept, Number
+from ..knowledge.answers import Answers
+from ..knowledge.concepts import Array, Between, Cell, Concept, Number, Partial
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.numerals import is_currency_sign
 from ..knowledge.words import count, is_blank, is_empty, joined, quoted, spell, suggestion
 from .cells import Percentage, fault_in
-from .numerals import quantities
+from .numerals import decimal_mark, quantities
 from .table import Table
 
 SHOWN = 20  # bad cells or missing columns in one message
@@ -104,53 +106,85 @@ def _require(table: Table, model: Model, absent: Sequence[str], help: str = "") 
 
 def bind(
     table: Table, model: Model, wanted: Collection[str], needed: Collection[str], bad: BadCells, help: str = ""
-) -> dict[str, Array]:
-    """The cells of each wanted concept that has a column. `help` is for when a needed one has none."""
+) -> Answers:
+    """The cells of each wanted concept that has a column. `help` is for when a needed one has none.
+
+    A concluded concept's column holds labels: one that is partly known is its stand-in, and never a veto.
+    """
     places = places_of(table, model, wanted)
     _require(table, model, [name for name in needed if name not in places], help)
-    return {
-        name: column_of(table, place, model.concepts[name], bad, model.limits.get(name, ()))
-        for name, place in places.items()
-    }
+    columns, partial = {}, {}
+    for name, place in places.items():
+        columns[name], own = _column(table, place, model.concepts[name], bad, model)
+        if own is not None and name in model.asked:
+            partial[name] = own
+    return Answers(columns, len(table), partial)
 
 
-def bind_questions(table: Table, model: Model, partial: bool, bad: BadCells) -> dict[str, Array]:
+def bind_questions(table: Table, model: Model, partial: bool, bad: BadCells) -> Answers:
     """The answers of a table that is to be decided."""
     needed = () if partial else model.asked
     return bind(table, model, model.asked, needed, bad, "--partial (partial=True) takes such questions as unknown")
 
 
-def column_of(table: Table, place: int, concept: Concept, bad: BadCells, limits: Sequence[float] = ()) -> Array:
-    """`limits` are the numbers with which rules compare the concept."""
+def column_of(table: Table, place: int, concept: Concept, bad: BadCells) -> Array:
+    return _column(table, place, concept, bad, None)[0]
+
+
+def _column(
+    table: Table, place: int, concept: Concept, bad: BadCells, model: Model | None
+) -> tuple[Array, Array | None]:
+    """The cells; and the partly known answers, if there are any."""
     name, column = table.names[place], table.columns[place]
     if isinstance(concept, Number) and (stored := column.numbers()) is not None:
-        if (wrong := ~concept.allows(stored) & ~np.isnan(stored)).any():
+        empty = np.isnan(stored)
+        if (wrong := ~concept.allows(stored) & ~empty).any():
             bad.add(table, name, concept, wrong, stored.__getitem__)
-        cells, empty = np.where(wrong, np.nan, stored), np.isnan(stored)
-        return cells if concept.blank_means is None else np.where(empty, concept.blank_means, cells)
+        cells = np.where(wrong, np.nan, stored)
+        return cells if concept.blank_means is None else np.where(empty, concept.blank_means, cells), None
     distinct, which = column.coded()
     if isinstance(concept, Number):
-        cells, wrong = _numbers(table, name, concept, distinct, limits)
+        cells, wrong = _numbers(table, name, concept, distinct, model)
     else:
         read = [_word(concept, cell) for cell in distinct]
         wrong = np.array([cell is None for cell in read], bool)
         cells = np.array([concept.marks.unknown if cell is None else cell for cell in read], concept.dtype)
     if concept.blank_means is not None:
         cells[np.array([is_empty(cell) for cell in distinct], bool)] = concept.blank_means
+    partial = _read_partial(table, name, concept, distinct, cells, wrong) if wrong.any() else None
     if wrong.any() and wrong[which].any():
         bad.add(table, name, concept, wrong[which], lambda row: distinct[which[row]])
-    return cells.take(which)
+    return cells.take(which), None if partial is None else partial[which]
+
+
+def _read_partial(
+    table: Table, name: str, concept: Concept, distinct: Sequence[Any], cells: Array, wrong: Array
+) -> Array | None:
+    """Reads the `wrong` cells that are partly known answers, and mends `cells` and `wrong` for them."""
+    partial = np.full(len(distinct), None, object)
+    mark = decimal_mark(table, name, distinct) if isinstance(concept, Number) else None
+    for at in np.flatnonzero(wrong).tolist():
+        found: Cell | Partial | None = None
+        with suppress(ExpertError):
+            if isinstance(text := distinct[at], str):
+                found = concept.read_partial(text, mark) if isinstance(concept, Number) else concept.read_partial(text)
+        wrong[at] = found is None
+        if isinstance(found, Partial):
+            partial[at], cells[at] = found, found.stand_in if isinstance(found, Between) else concept.marks.unknown
+        elif found is not None:
+            cells[at] = found
+    return partial if partial.astype(bool).any() else None
 
 
 def _numbers(
-    table: Table, name: str, concept: Number, distinct: Sequence[Any], limits: Sequence[float]
+    table: Table, name: str, concept: Number, distinct: Sequence[Any], model: Model | None
 ) -> tuple[Array, Array]:
     """The numbers in the concept's unit, and which cells are bad."""
     cells, units = quantities(table, name, distinct)
     for unit, places in units.items():
         if (divisor := concept.divisor(unit)) is not None:
             cells[places] /= divisor
-        elif unit == "%" and _may_be_fractions(concept, limits):
+        elif unit == "%" and _may_be_fractions(concept, model.limits.get(concept.name, ()) if model else ()):
             cells[places] = [distinct[at].fraction if isinstance(distinct[at], Percentage) else np.nan for at in places]
         else:
             cells[places] = np.nan

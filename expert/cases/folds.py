@@ -1,10 +1,11 @@
 """Dealing cases into parts that are alike: training and test sets, and the folds of cross-validation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..knowledge.answers import Answers
 from ..knowledge.concepts import Array, Columns, Concept, Number
 from ..knowledge.errors import ExpertError
 from ..knowledge.words import fold, is_blank, spell
@@ -22,10 +23,16 @@ class Cases:
     n: int
     groups: Array | None = None
     times: Array | None = None
+    partial: Columns = field(default_factory=dict)  # as in `Answers`; training reads the stand-ins in `columns`
 
     def take(self, rows: Array) -> "Cases":
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
-        return Cases({name: cells[rows] for name, cells in self.columns.items()}, len(rows), groups, times)
+        some = self.answers.take(rows)
+        return Cases(some.columns, some.n, groups, times, some.partial)
+
+    @property
+    def answers(self) -> Answers:
+        return Answers(self.columns, self.n, self.partial)
 
 
 def group_numbers(table: Table, name: str) -> Array:
@@ -39,10 +46,9 @@ def group_numbers(table: Table, name: str) -> Array:
     return np.where(blank[which], len(cells) + np.arange(len(table)), names[which])
 
 
-def cases_of(table: Table, columns: Columns, group: str | None, time: str | None) -> Cases:
-    return Cases(
-        columns, len(table), group_numbers(table, group) if group else None, times(table, time) if time else None
-    )
+def cases_of(table: Table, answers: Answers, group: str | None, time: str | None) -> Cases:
+    groups = group_numbers(table, group) if group else None
+    return Cases(answers.columns, len(table), groups, times(table, time) if time else None, answers.partial)
 
 
 def activity(concepts: Mapping[str, Concept], cases: Cases, goals: Sequence[str]) -> Array:

@@ -1,16 +1,18 @@
 """Several files of cases as one table, in which each cell still means what it meant in its own file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ..knowledge.concepts import Concept, Number
+from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import BLANKS, numeral
 from .binding import places_of
 from .cells import Percentage
-from .numerals import quantities
+from .numerals import decimal_mark, quantities
 from .table import Table, WholeFile, concatenated
 
 
@@ -24,7 +26,8 @@ def unknown_mark(concept: Concept) -> str | None:
 def with_plain_numbers(table: Table, model: Model) -> Table:
     """The table with its numbers in no need of a decimal mark being known."""
     for name, place in places_of(table, model, model.concepts).items():
-        if not isinstance(model.concepts[name], Number) or table.columns[place].numbers() is not None:
+        concept = model.concepts[name]
+        if not isinstance(concept, Number) or table.columns[place].numbers() is not None:
             continue
         cells, which = table.columns[place].coded()
         amounts, units = quantities(table, table.names[place], cells)
@@ -35,6 +38,11 @@ def with_plain_numbers(table: Table, model: Model) -> Table:
                 plain[at] = float(amounts[at])
             elif not isinstance(cells[at], Percentage):
                 plain[at] = f"{numeral(amounts[at])} {unit_at[at]}"
+        mark = decimal_mark(table, table.names[place], cells)
+        for at in np.flatnonzero(np.isnan(amounts)).tolist():
+            with suppress(ExpertError):  # it is reported as a bad cell, when the cases are read
+                if isinstance(cells[at], str) and (partial := concept.read_partial(cells[at], mark)) is not None:
+                    plain[at] = concept.answer(partial)
         table = table.with_column(table.names[place], plain[which].tolist())
     return replace(table, format=replace(table.format, decimal="point"), whole=WholeFile())
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..knowledge.concepts import Array
+from ..knowledge.concepts.number import is_range
 from ..knowledge.errors import ExpertError
 from ..knowledge.numerals import EITHER_MARK, DecimalMark, normalised, quantity
 from ..knowledge.words import as_number
@@ -36,7 +37,8 @@ class Quantities(NamedTuple):
 
 
 def _text_of(cells: Sequence[Any]) -> str:
-    return "\n".join([cell for cell in cells if type(cell) is str])
+    """The cells that are text, a line each; and a range, such as `1,5 to 2`, as its two ends."""
+    return "\n".join([cell for cell in cells if type(cell) is str]).replace(" to ", "\n")
 
 
 def _has_marks(text: str) -> bool:
@@ -63,11 +65,11 @@ def _survey(table: Table) -> None:
     table.whole.surveyed = True
 
 
-def _decimal_mark(table: Table, name: str, text: str) -> DecimalMark:
+def decimal_mark(table: Table, name: str, cells: Sequence[Any]) -> DecimalMark:
     """The mark with which to read cells such as `1,234` in this column."""
     if table.format.decimal:
         return table.format.decimal
-    notation = table.whole.notations[name]
+    notation, text = table.whole.notations[name], _text_of(cells)
     _note_marks(notation, text)
     if len(notation.marks) > 1 or (not notation.marks and _has_marks(text) and _AMBIGUOUS.search(normalised(text))):
         _survey(table)
@@ -103,14 +105,14 @@ def quantities(table: Table, name: str, cells: Sequence[Any]) -> Quantities:
     settled = table.format.decimal or (next(iter(seen)) if len(seen) == 1 else None)
     if settled and (plain := _plain(cells, settled)) is not None:
         return Quantities(plain, {})
-    mark = _decimal_mark(table, name, _text_of(cells))
+    mark = decimal_mark(table, name, cells)
     if not settled and (plain := _plain(cells, mark)) is not None:
         return Quantities(plain, {})
     amounts, units = np.full(len(cells), math.nan), defaultdict(list)
     for place, cell in enumerate(cells):
         if not isinstance(cell, str):
             amounts[place] = as_number(cell)
-        elif found := quantity(cell):
+        elif (found := quantity(cell)) and not is_range(cell):
             own = "point" if isinstance(cell, Percentage) else table.format.decimal or found.mark
             amounts[place] = found.amount(own or mark)
             if found.unit and not math.isnan(amounts[place]):

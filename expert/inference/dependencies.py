@@ -1,7 +1,7 @@
-"""What could still change each conclusion: the unknown concepts behind it, and the rules that wait on them.
+"""What could still change each conclusion: the answers behind it that are not known, and the rules that wait on them.
 
-The steps are walked again with every cell that could change marked open, so that a condition is sure only if it
-would hold whatever those cells became.
+The plan is walked again with every cell that could change marked open, and with all that it could become as its
+possibilities. A condition is then sure only if it would hold whatever more were said.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -12,174 +12,236 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..knowledge.concepts import UNKNOWN, Array, Concept, Number, Several
-from ..knowledge.expressions import chances_in, concepts_in
-from .distinct import bit_type, distinct, groups, places
-from .rules.compiler import chances_of
+from .distinct import bit_type, distinct, for_each, places
+from .facts import Possibilities, anything, as_told, chosen, is_unknown, narrowed_to_cells, possibilities_of, put
+from .plan import FormulaStep, GuardStep, Key, NetworkStep, RulesStep, chances_of
+from .rules.clauses import Part
+from .rules.compiler import Truths
 from .rules.rulebook import Rulebook
+from .rules.rulings import Rulings
 from .working_memory import WorkingMemory
 
 
-class Ends(NamedTuple):
-    """Each is a column of bits."""
+class Doubts(NamedTuple):
+    """Each is a column of bits: of the rules for `pending`, and of the questions for the others."""
 
-    missing: Array  # the asked concepts that are unknown, and could change it
+    questions: Array  # those that are unknown or partly known, and could change it
     pending: Array  # the rules whose conditions are unknown, and could change it
-    needed: Array  # those of the missing that a firm rule or `required` waits for
+    needed: Array  # the questions that a rule or `required` waits for
+    behind_chance: Array  # the questions that could move a `chance(…)` that it rests on
 
-    def __or__(self, other: "Ends") -> "Ends":
-        return Ends(*map(or_, self, other))
+    def __or__(self, other: "Doubts") -> "Doubts":
+        return Doubts(*map(or_, self, other))
 
-    def only(self, cases: Any) -> "Ends":
-        return Ends(*(np.where(cases, bits, 0) for bits in self))
+    def only(self, cases: Any) -> "Doubts":
+        return Doubts(*(np.where(cases, bits, 0) for bits in self))
 
 
-class Play(NamedTuple):
+class _InPlay(NamedTuple):
     clauses: int  # those that could yet decide the value
     waiting: int  # those of them whose conditions are unknown, and that would change it
-    leans: bool  # whether networks and evidence could yet decide it
+    scores: bool  # whether networks and evidence could yet decide it
 
 
-def play(book: Rulebook, standing: int, loose: int, cell: int) -> Play:
-    """`standing` is how the clauses stand now, and `loose` how they stand with cells marked open."""
-    sure, may = book.split(loose)
-    now_sure, now_may = book.split(standing)
-    unsure, unknown = may & ~sure, now_may & ~now_sure
-    barred = book.vetoed(sure)
-    possible = may & book.firm & ~book.saying(barred)
+def _in_play(book: Rulebook, standing: int, open_standing: int, denied: int, cell: int) -> _InPlay:
+    """`standing` is how the clauses stand now, and `open_standing` how they stand with cells marked open."""
+    sure, may = book.split(open_standing)
+    contest, unknown = book.contest(open_standing, denied), book.ruling(standing, denied).undecided
+    evidence = 0 if contest.anchored else may & book.strong
     if isinstance(book.concept, Several):
-        certain = book.values_of(sure & possible)
-        vetoes = reduce(or_, (each for value, each in book.vetoes.items() if not barred >> value & 1), 0)
-        clauses = unsure & (possible & ~book.saying(certain) | vetoes) | may & book.strong
-        had = max(cell, 0)
-        differ = book.firm & ~book.saying(had) | reduce(or_, (book.vetoes.get(value, 0) for value in places(had)), 0)
-        if not certain and book.concept.otherwise:
-            differ |= book.firm
-        return Play(clauses, clauses & unknown & (differ | book.strong), True)
-    anchors = sure & possible & ~book.saying(book.vetoed(may))
-    anchor = anchors & -anchors  # the first clause that fires whatever is said: nothing after it matters
-    possible &= anchor * 2 - 1
-    values = book.values_of(possible)
-    if anchor and values.bit_count() == 1 and not book.amounts:
-        return Play(0, 0, False)
-    vetoes = reduce(
-        or_, (each for v, each in book.vetoes.items() if not barred >> v & 1 and (values >> v & 1 or not anchor)), 0
-    )
-    clauses = unsure & (possible | vetoes) | possible & book.calculated | (0 if anchor else may & book.strong)
-    same = book.says.get(cell, 0) | (vetoes & ~book.vetoes.get(cell, 0) if cell >= 0 else 0)
-    return Play(clauses, clauses & unknown & ~same, not anchor)
+        certain, had = book.values_of(sure & contest.conclusions), max(cell, 0)
+        clauses = contest.conclusions & ~sure & ~book.saying(certain) | contest.vetoes | evidence
+        adding = book.firm if book.concept.otherwise and not certain else book.firm & ~book.saying(had)
+        return _InPlay(clauses, clauses & unknown & (adding | book.vetoing(had) | book.strong), scores=True)
+    one_value = book.values_of(contest.conclusions).bit_count() == 1 and not isinstance(book.concept, Number)
+    if contest.anchored and one_value:
+        return _InPlay(0, 0, scores=False)
+    clauses = contest.conclusions & (~sure | book.calculated) | contest.vetoes | evidence
+    harmless = book.saying(1 << cell) | book.vetoing(~(1 << cell)) if cell >= 0 else 0
+    return _InPlay(clauses, clauses & unknown & ~harmless, scores=not contest.anchored)
 
 
 class Dependencies:
-    """The concepts in `closed` stay unknown for good.
+    """The answers to the `closed` questions stay as they are.
 
-    `holds(self, name)` may prove, for a single case, that a network keeps its value however open cells turn out.
+    `keeps_value(self, name)` may prove, for a single case, that a network keeps its value however open cells turn out.
     """
 
     def __init__(
         self,
-        run: WorkingMemory,
+        memory: WorkingMemory,
         closed: Collection[str] = (),
-        holds: Callable[["Dependencies", str], bool] | None = None,
+        keeps_value: Callable[["Dependencies", str], bool] | None = None,
     ) -> None:
-        self.run, self.holds, model = run, holds, run.model
-        self.questions, self.rules = list(model.asked), {rule.name: place for place, rule in enumerate(model.rules)}
-        concept_bits = np.zeros(run.n, bit_type(len(self.questions)))
-        self.none = Ends(concept_bits, np.zeros(run.n, bit_type(len(self.rules))), concept_bits)
-        self.cells = dict(run.cells)
-        self.ends: dict[Any, Ends] = {}
-        self.networks: dict[str, Ends] = {}
-        self.loose: dict[str, Array] = {}  # how each concept's clauses stand
-        for place, (name, concept) in enumerate(model.asked.items()):
-            unknown = concept.unknown(run.given[name]) if name in run.given else np.ones(run.n, bool)
-            self.ends[name] = self.none
-            if name not in closed and unknown.any():
-                missing = unknown.astype(concept_bits.dtype) << place
-                self.ends[name] = Ends(missing, self.none.pending, concept_bits)
-                self.cells[name] = np.where(unknown, concept.marks.open, self.cells[name])
-        with np.errstate(over="ignore", invalid="ignore"):
-            for name, is_network in run.engine.steps:
-                if is_network:
-                    self._network(name)
-                else:
-                    self._concept(model.concepts[name])
+        self.memory, self.model, self._keeps_value = memory, memory.model, keeps_value
+        self.questions = list(self.model.asked)
+        no_questions = np.zeros(memory.n, bit_type(len(self.questions)))
+        no_rules = np.zeros(memory.n, bit_type(len(self.model.rules)))
+        self.none = Doubts(no_questions, no_rules, no_questions, no_questions)
+        self.cells: dict[Key, Any] = dict(memory.cells)
+        self.doubts: dict[Key, Doubts] = {}  # by the key of the working memory; one that has none is absent
+        self.rulings: dict[str, Rulings] = {}  # with cells marked open
+        self._guards: dict[str, tuple[Truths, Doubts]] = {}
+        for place, (name, concept) in enumerate(self.model.asked.items()):
+            vague = concept.unknown(memory.answers.cells(concept))
+            if name not in closed and vague.any():
+                self.doubts[name] = self.none._replace(questions=vague.astype(no_questions.dtype) << place)
+                self.cells[name] = np.where(vague, concept.marks.open, memory.cells[name])
+        if self.doubts:
+            with np.errstate(over="ignore", invalid="ignore"):
+                self._walk()
 
-    def of(self, names: Iterable[str], chances: Iterable[str] = ()) -> Ends:
-        ends = [*(self.ends[name] for name in names), *(self._leaning(name) for name in chances)]
-        ends = [each for each in ends if each is not self.none]
-        return Ends(*(np.bitwise_or.reduce(bits) for bits in zip(*ends))) if ends else self.none
+    def _walk(self) -> None:
+        for step in self.memory.engine.plan.steps:
+            if self.doubts.keys().isdisjoint(step.reads) and not isinstance(step, GuardStep):
+                continue
+            match step:
+                case GuardStep():
+                    self._guard(step)
+                case FormulaStep():
+                    self._formula(step)
+                case NetworkStep():
+                    self._network(step)
+                case RulesStep():
+                    self._rules(step)
 
-    def _leaning(self, name: str) -> Ends:
-        return reduce(or_, (self.networks[each.name] for each in self.run.model.networks_for.get(name, [])), self.none)
+    def of(self, *keys: Key) -> Doubts:
+        """Of these concepts together."""
+        found = [self.doubts[key] for key in keys if key in self.doubts]
+        if len(found) < 2:
+            return found[0] if found else self.none
+        return Doubts(*(np.bitwise_or.reduce(bits) for bits in zip(*found)))
 
-    def _network(self, name: str) -> None:
-        network, runner = self.run.model.networks[name], self.run.engine.runners[name]
-        ends = self.of(runner.heeded)
-        for concept in runner.required:
-            missing = self.of([concept.name]).only(concept.unknown(self.run.cells[concept.name])).missing
-            ends |= Ends(missing, self.none.pending, missing)
-        self.networks[name] = ends
-        for key in map(chances_of, network.outputs):
-            if key in self.cells:
-                self.cells[key] = np.where(ends.missing[:, None] != 0, np.nan, self.cells[key])
+    def _read(self, keys: Iterable[Key]) -> Doubts:
+        """Of what an expression reads."""
+        doubts = self.of(*keys)
+        chances = self.of(*(key for key in keys if not isinstance(key, str) and key == chances_of(key[1])))
+        return doubts._replace(behind_chance=doubts.behind_chance | chances.questions)
 
-    def _concept(self, concept: Concept) -> None:
-        name, engine = concept.name, self.run.engine
-        if concept.formula:
-            ends = self.of(concepts_in(concept.formula), chances_in(concept.formula))
-            ends = ends.only(engine.formulas[name](self.cells, False) != concept.marks.inapplicable)
-        elif name in engine.rulebooks:
-            ends = self._ruled(concept, engine.rulebooks[name])
-        elif name in self.run.model.concluded:
-            ends = self.none if self.holds and self.holds(self, name) else self._leaning(name)
-        else:
-            ends = self.ends[name]
-        if concept.ask_if:
-            sure, may = engine.guards[name](self.cells, False)
-            ends = (ends | self.of(concepts_in(concept.ask_if), chances_in(concept.ask_if)).only(sure ^ True)).only(may)
-        self.ends[name] = ends
-        self.cells[name] = np.where(ends.missing != 0, concept.marks.open, self.run.cells[name])
-
-    def _ruled(self, concept: Concept, book: Rulebook) -> Ends:
-        run, name = self.run, concept.name
-        rulings = run.rulings[name]
-        loose = self.loose[name] = book.standing_many(self.cells, run.n, False)
-        cells = np.full(run.n, UNKNOWN) if isinstance(concept, Number) else run.cells[name]
-        states, which = distinct(rulings.which, loose, cells)
-        leaning = self.none if self.holds and self.holds(self, name) else self._leaning(name)
-        ends = Ends(*(bits.copy() for bits in self.none))
-        for (standing, loose_standing, cell), rows in zip(states, groups(which)):
-            clauses, waiting, leans = play(book, rulings.standings[standing], loose_standing, cell)
-            for total, bits in zip(ends, leaning if leans else ()):
-                total[rows] |= bits[rows]
-            self._add_clauses(ends, rows, book, clauses, waiting)
-        return ends
-
-    def _add_clauses(self, ends: Ends, rows: Array, book: Rulebook, clauses: int, waiting: int) -> None:
-        playing = [book.clauses[place] for place in places(clauses)]
-        reads = {name: self.ends[name] for name in {name for clause in playing for name in clause.reads}}
-        chances = {name: self._leaning(name) for name in {name for clause in playing for name in clause.chances}}
-        for behind in (*reads.values(), *chances.values()):
-            for total, bits in zip(ends, behind):
-                total[rows] |= bits[rows]
-        for name in {name for clause in playing for name in clause.watches}:
-            ends.needed[rows] |= reads[name].missing[rows]
-        waits: dict[tuple[str, bool], int] = {}  # what is read, and whether by `chance` -> the rules that wait on it
-        for clause in (book.clauses[place] for place in places(waiting)):
-            for key in (*((name, False) for name in clause.reads), *((name, True) for name in clause.chances)):
-                waits[key] = waits.get(key, 0) | 1 << self.rules[clause.rule.name]
-        for (name, by_chance), rules in waits.items():
-            # A rule waits only on what is unknown now, and only while something could still make that known.
-            if by_chance:
-                missing = np.where(np.isnan(self.run.cells[chances_of(name)][rows, 0]), chances[name].needed[rows], 0)
-            else:
-                missing = np.where(
-                    self.run.model.concepts[name].known(self.run.cells[name][rows]), 0, reads[name].missing[rows]
-                )
-            ends.needed[rows] |= missing
-            ends.pending[rows[missing != 0]] |= rules
-
-    def names(self, concepts: int) -> tuple[str, ...]:
-        return tuple(self.questions[place] for place in places(concepts))
+    def names(self, questions: int) -> tuple[str, ...]:
+        return tuple(self.questions[place] for place in places(questions))
 
     def rule_names(self, rules: int) -> tuple[str, ...]:
-        return tuple(self.run.model.rules[place].name for place in places(rules))
+        return tuple(self.model.rules[place].name for place in places(rules))
+
+    def _guard(self, step: GuardStep) -> None:
+        name, concept, answers = step.concept, self.model.concepts[step.concept], self.memory.answers
+        sure, may = self.memory.engine.guards[name](self.cells, False)
+        doubts = self._read(step.reads).only(sure ^ may)
+        self._guards[name] = (sure, may), doubts
+        if not step.asked:
+            self.doubts[step.writes[0]] = doubts
+            return
+        given: dict[Key, Any] = {}
+        put(given, name, answers.cells(concept), as_told(concept, answers))
+        could = anything(concept) if isinstance(concept, Several) else narrowed_to_cells(concept, given)
+        self._settle(concept, self.of(name), could)
+
+    def _settle(self, concept: Concept, doubts: Doubts, could: Possibilities) -> None:
+        """Records a concept's doubts under its guard, and marks it open where it has any."""
+        name, now = concept.name, self.memory.cells[concept.name]
+        if name in self._guards:
+            (sure, may), guard_doubts = self._guards[name]
+            doubts = (doubts | guard_doubts).only(may)
+            could = could._replace(may_not_apply=could.may_not_apply | (sure ^ True), told=could.told & sure)
+        changing = doubts.questions != 0
+        if changing.any():
+            self.doubts[name] = doubts
+            cells = np.where(changing, concept.marks.open, now)
+            put(self.cells, name, cells, chosen(changing, could, self.memory.could_be(name)))
+        else:
+            self.doubts.pop(name, None)
+            put(self.cells, name, now, self.memory.cells.get(possibilities_of(name)))
+
+    def _formula(self, step: FormulaStep) -> None:
+        name, concept = step.concept, self.model.concepts[step.concept]
+        result: dict[Key, Any] = {}
+        put(result, name, *self.memory.engine.formulas[name].facts(self.cells, False, self.memory.n))
+        doubts = self._read(step.reads[1:]).only(concept.unknown(result[name]))  # less its guard
+        could = narrowed_to_cells(concept, result)
+        lapses = could.may_not_apply | (result[name] == concept.marks.inapplicable)
+        if name in self.memory.denied:  # a band that is ruled out leaves no verdict
+            could = anything(concept)
+        self._settle(concept, doubts, could._replace(may_not_apply=lapses))
+
+    def _network(self, step: NetworkStep) -> None:
+        network = self.memory.engine.networks[step.network]
+        doubts = self.of(*network.heeded)
+        for concept in network.required:
+            own = self.of(concept.name)
+            lacking = own.only(is_unknown(concept, self.memory.cells)).questions
+            doubts |= self.none._replace(questions=own.questions, needed=lacking)
+        for key in step.writes:
+            self.doubts[key] = self.of(key) | doubts
+            if key in self.cells:
+                self.cells[key] = np.where(self.doubts[key].questions[:, None] != 0, np.nan, self.cells[key])
+
+    def _of_scores(self, name: str) -> Doubts:
+        return self.none if self._keeps_value and self._keeps_value(self, name) else self.of(chances_of(name))
+
+    def _rules(self, step: RulesStep) -> None:
+        name, concept, memory = step.concept, self.model.concepts[step.concept], self.memory
+        if not step.rules:
+            self._settle(concept, self._of_scores(name), memory.unruled(concept))
+            return
+        now, book = memory.rulings[name], memory.engine.rulebooks[name]
+        later = self.rulings[name] = Rulings.of(book, self.cells, memory.n, False, memory.denied.get(name))
+        cells = np.full(memory.n, UNKNOWN) if isinstance(concept, Number) else memory.cells[name]
+        states, which = distinct(now.which, later.which, cells)
+        plays = [_in_play(book, now.standings[a], later.standings[b], now.denied[a], cell) for a, b, cell in states]
+        clauses = np.array([each.clauses for each in plays], book.dtype)[which]
+        waiting = np.array([each.waiting for each in plays], book.dtype)[which]
+        doubts = self._of_scores(name).only(np.array([each.scores for each in plays], bool)[which])
+        if (rows := np.flatnonzero(clauses)).size:
+            doubts = doubts | self._of_clauses(book, rows, clauses[rows], waiting[rows])
+        narrows = not isinstance(concept, Several) and (
+            isinstance(concept, Number) or name in memory.engine.plan.tested
+        )
+        unruled = memory.unruled(concept)
+        self._settle(concept, doubts, later.possibilities(self.cells, unruled) if narrows else unruled)
+
+    def _of_clauses(self, book: Rulebook, rows: Array, clauses: Array, waiting: Array) -> Doubts:
+        """The doubts that reach a concept through the clauses that are in play in these rows."""
+        doubts = Doubts(*(bits.copy() for bits in self.none))
+        pending = np.zeros(len(rows), book.dtype)
+
+        def add(behind: Doubts, cases: Array) -> None:
+            for total, bits in zip(doubts, behind):
+                total[cases] |= bits[cases]
+
+        for part in book.parts:
+            keys = [*part.reads, *map(chances_of, part.chances)]
+            if self.doubts.keys().isdisjoint(keys):
+                continue
+            # Evidence is as strong as its premises, so it depends on them even where they surely hold.
+            unsure = self._undecided(book, part, self.cells, rows) | (part.users & book.strong)
+            cases = rows[(unsure & clauses) != 0]
+            add(self._read(keys), cases)
+            doubts.needed[cases] |= self.of(*part.watches).questions[cases]
+            waits = self._undecided(book, part, self.memory.cells, rows) & waiting
+            awaited = np.where(waits != 0, self._awaited(part)[rows], 0)
+            doubts.needed[rows] |= awaited
+            pending |= np.where(awaited != 0, waits, 0)
+        for place in places(reduce(or_, set(clauses.tolist())) & book.calculated):
+            amount = book.clauses[place]._replace(tests=())
+            add(self._read([*amount.reads, *map(chances_of, amount.chances)]), rows[(clauses >> place & 1) != 0])
+        doubts.pending[rows] |= for_each(lambda bits: self._rules_of(book, bits), pending).astype(doubts.pending.dtype)
+        return doubts
+
+    def _undecided(self, book: Rulebook, part: Part, facts: dict[Key, Any], rows: Array) -> Array:
+        """For each row: the clauses that this part leaves neither true nor false."""
+        table, which = part.rows(facts, False)
+        sure, may = book.split(table[np.broadcast_to(which, self.memory.n)[rows]])
+        return may & ~sure
+
+    def _awaited(self, part: Part) -> Array:
+        """A rule waits only on what is not known now, and only while something could still make that known."""
+        awaited, now = self.none.questions, self.memory.cells
+        for name in part.reads:
+            awaited = awaited | np.where(self.model.concepts[name].known(now[name]), 0, self.of(name).questions)
+        for key in map(chances_of, part.chances):
+            awaited = awaited | np.where(np.isnan(now[key][:, 0]), self.of(key).needed, 0)
+        return awaited
+
+    def _rules_of(self, book: Rulebook, clauses: int) -> int:
+        return reduce(or_, (1 << self.model.rule_places[book.clauses[at].rule.name] for at in places(clauses)), 0)

@@ -3,11 +3,25 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..knowledge.concepts import Array
+
+V = TypeVar("V")
+MOST_BITS = 62  # that a column of int64 holds, with room to shift
+
+
+class OnDemand(dict[Any, V]):
+    """A table whose entries are worked out when they are first needed."""
+
+    def __init__(self, work_out: Callable[[Any], V]) -> None:
+        self.work_out = work_out
+
+    def __missing__(self, key: Any) -> V:
+        self[key] = entry = self.work_out(key)
+        return entry
 
 
 def distinct(*columns: Array) -> tuple[list[tuple[Any, ...]], Array]:
@@ -35,7 +49,7 @@ def groups(which: Array) -> list[Array]:
 
 
 def bit_type(bits: int) -> Any:
-    return np.int64 if bits < 63 else object
+    return np.int64 if bits <= MOST_BITS else object
 
 
 def packed(flags: Sequence[Array], n: int) -> Array:

@@ -1,99 +1,119 @@
 """What a person should know beside a verdict: an unfamiliar case, conflicting evidence, an ignored answer."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import astuple
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..knowledge.concepts import Array, Concept, Word
-from ..knowledge.model import Model, Step
-from ..knowledge.weights import Tally, Training
-from ..knowledge.words import listed, numeral
+from ..knowledge.concepts.partial import just_past
+from ..knowledge.model import Step
+from ..knowledge.weights import Tally, UnseenPair
 from .distinct import for_each, packed, places
+from .engine import Engine
 from .evidence.fusion import FusedEvidence
+from .facts import is_told, is_unknown
+from .remarks import Disagreement, IgnoredAnswer, Notice, OutsideTheCases, RequiredAnswer, UnseenAnswers, View
 from .working_memory import WorkingMemory
 
-Notice = tuple[Array, str]  # the cases that get it, and its text
+Found = Iterator[tuple[Array, Notice]]  # each with the cases that get it
+Check = Callable[[WorkingMemory], Found]
+_CHECKS: WeakKeyDictionary[Engine, dict[str, list[Check]]] = WeakKeyDictionary()  # by goal, chosen once
 
 
-class Lookout:
-    """The checks for one goal, chosen once."""
+def notices(memory: WorkingMemory, goal: str) -> Array:
+    """A tuple of them for each case."""
+    chosen = _CHECKS.setdefault(memory.engine, {})
+    if goal not in chosen:
+        chosen[goal] = list(_checks(memory.engine, goal))
+    found = [(cases, notice) for check in chosen[goal] for cases, notice in check(memory) if cases.any()]
+    flags = packed([cases for cases, _ in found], memory.n)
+    return for_each(lambda bits: tuple(found[place][1] for place in places(bits)), flags)
 
-    def __init__(self, model: Model, training: Training, goal: str) -> None:
-        upstream = model.upstream([Step(goal)])
-        learned = model.upstream(step for step in upstream if step.is_network and model.networks[step.name].learn)
-        self.concepts, self.checks = model.concepts, list[Callable[[WorkingMemory], Iterator[Notice]]]()
-        self.strangers = [each for each in training.unseen_pairs if {Step(each.concept), Step(each.other)} <= learned]
-        self.paired = list(dict.fromkeys(name for each in self.strangers for name in (each.concept, each.other)))
-        pairs = [(self.paired.index(a), b, self.paired.index(c), d) for a, b, c, d in map(astuple, self.strangers)]
-        self.pairs = np.array(pairs, np.int16).T
-        for name, concept in ((name, each) for name, each in model.concepts.items() if Step(name) in upstream):
-            tally = training.tallies.get(name) if Step(name) in learned and name not in model.networks_for else None
-            wanted = {_ignored: concept.ask_if, _withheld: concept.required, _conflicts: name in model.concluded}
-            self.checks += [partial(check, concept) for check, applies in wanted.items() if applies]
-            if tally and (tally.span or (isinstance(concept, Word) and not tally.counts.all())):
-                self.checks.append(partial(_unfamiliar, concept, tally))
 
-    def notices(self, run: WorkingMemory) -> Array:
-        found = [
-            (cases, text) for check in (self._strangers, *self.checks) for cases, text in check(run) if cases.any()
-        ]
-        flags = packed([cases for cases, _ in found], run.n)
-        return for_each(lambda bits: tuple(found[place][1] for place in places(bits)), flags)
+def _checks(engine: Engine, goal: str) -> Iterator[Check]:
+    model, training = engine.model, engine.training
+    upstream = model.upstream([Step(goal)])
+    learned = model.upstream(step for step in upstream if step.is_network and model.networks[step.name].learn)
+    if pairs := [each for each in training.unseen_pairs if {Step(each.concept), Step(each.other)} <= learned]:
+        yield _UnseenPairs(pairs)
+    for name, concept in model.concepts.items():
+        if Step(name) not in upstream:
+            continue
+        if concept.ask_if and name in model.asked:
+            yield partial(_ignored, concept)
+        if concept.required:
+            yield partial(_lacking, concept)
+        if name in engine.plan.scored:
+            yield partial(_disagreements, concept)
+        tally = training.tallies.get(name) if Step(name) in learned and name not in model.networks_for else None
+        if tally and tally.span:
+            yield partial(_outside, concept, *tally.span)
+        elif tally and isinstance(concept, Word) and not tally.counts.all():
+            yield partial(_unseen, concept, tally)
 
-    def _strangers(self, run: WorkingMemory) -> Iterator[Notice]:
-        if not self.strangers:
-            return
-        cells, (these, values, those, others) = np.array([run.cells[name] for name in self.paired]), self.pairs
-        met = (cells[these] == values[:, None]) & (cells[those] == others[:, None])
-        told = np.zeros(run.n, bool)  # one such pair is enough to show
+
+class _UnseenPairs:
+    def __init__(self, pairs: list[UnseenPair]) -> None:
+        self.pairs = pairs
+        self.names = list(dict.fromkeys(name for each in pairs for name in (each.concept, each.other)))
+        self.places = np.array([(self.names.index(each.concept), self.names.index(each.other)) for each in pairs]).T
+        self.values = np.array([(each.value, each.other_value) for each in pairs], np.int16).T[:, :, None]
+
+    def __call__(self, memory: WorkingMemory) -> Found:
+        cells = np.array([memory.cells[name] for name in self.names])
+        met = (cells[self.places[0]] == self.values[0]) & (cells[self.places[1]] == self.values[1])  # (pairs, cases)
+        told = np.zeros(memory.n, bool)  # one such pair is enough to show
         for place in np.flatnonzero(met.any(1)):
-            pair = self.strangers[place]
-            this, that = self.concepts[pair.concept], self.concepts[pair.other]
-            both = f"`{this.name}` = {this.names[pair.value]} with `{that.name}` = {that.names[pair.other_value]}"
-            yield met[place] & ~told, f"this case is unfamiliar: no past case had {both}"
+            pair, concepts = self.pairs[place], memory.model.concepts
+            this = pair.concept, concepts[pair.concept].names[pair.value]
+            that = pair.other, concepts[pair.other].names[pair.other_value]
+            yield met[place] & ~told, UnseenAnswers((this, that))
             told |= met[place]
 
 
-def _ignored(concept: Concept, run: WorkingMemory) -> Iterator[Notice]:
-    if concept.name in run.given:
-        left_over = concept.known(run.given[concept.name]) & (run.cells[concept.name] == concept.marks.inapplicable)
-        yield left_over, f"`{concept.name}` does not apply to this case, so its answer was ignored"
+def _ignored(concept: Concept, memory: WorkingMemory) -> Found:
+    given = concept.known(memory.answers.cells(concept)) | memory.answers.is_partial(concept.name)
+    yield given & (memory.cells[concept.name] == concept.marks.inapplicable), IgnoredAnswer(concept.name)
 
 
-def _withheld(concept: Concept, run: WorkingMemory) -> Iterator[Notice]:
-    yield concept.unknown(run.cells[concept.name]), f"`{concept.name}` is required: no network concludes without it"
+def _lacking(concept: Concept, memory: WorkingMemory) -> Found:
+    yield is_unknown(concept, memory.cells), RequiredAnswer(concept.name)
 
 
-def _unfamiliar(concept: Concept, tally: Tally, run: WorkingMemory) -> Iterator[Notice]:
-    cells = run.cells[concept.name]
-    if tally.span:
-        low, high = tally.span
-        outside = concept.known(cells) & ((cells < low) | (cells > high))
-        yield outside, f"`{concept.name}` is outside the {numeral(low)} to {numeral(high)} that the cases covered"
+def _outside(concept: Concept, low: float, high: float, memory: WorkingMemory) -> Found:
+    cells = memory.cells[concept.name]
+    outside = concept.known(cells) & ((cells < low) | (cells > high))
+    if concept.name in memory.answers.partial:
+        could = memory.could_be(concept.name)
+        outside |= is_told(concept, memory.cells) & ((could.low > high) | (could.high < just_past(low, -1)))
+    yield outside, OutsideTheCases(concept.name, low, high)
+
+
+def _unseen(concept: Concept, tally: Tally, memory: WorkingMemory) -> Found:
     for value in tally.cells[tally.counts == 0]:
-        yield cells == value, f"no past case had `{concept.name}` = {concept.names[value]}"
+        yield memory.cells[concept.name] == value, UnseenAnswers(((concept.name, concept.names[value]),))
 
 
-def _conflicts(concept: Concept, run: WorkingMemory) -> Iterator[Notice]:
-    weighing = run.leanings.get(concept.name)
-    if not isinstance(weighing, FusedEvidence):
+def _disagreements(concept: Concept, memory: WorkingMemory) -> Found:
+    evidence = memory.scores.get(concept.name)
+    if not isinstance(evidence, FusedEvidence):
         return
-    high = (weighing.conflict > weighing.trust.usual_conflict) & ~(run.ruled(concept.name) & ~weighing.silent)
+    overruled = memory.ruled(concept.name) & ~evidence.silent
+    high = (evidence.conflict > evidence.credibility.usual_conflict) & ~overruled
     if not high.any():
         return
-    votes = [np.where(heard & high, each.cells(), -1) for each, heard in zip(weighing.readings, weighing.heard)]
-    firing = [(each.strength > 0) & high for each in weighing.supports]
+    votes = [np.where(heard & high, each.cells(), -1) for each, heard in zip(evidence.networks, evidence.heard)]
+    firing = [(each.strength > 0) & high for each in evidence.supports]
 
-    def text(*said: int) -> str:
-        voices = [
-            (each.source, concept.say(concept.answer(vote))) for each, vote in zip(weighing.readings, said) if vote >= 0
-        ]
-        for (rule, conclusion, _), fires in zip(weighing.supports, said[len(votes) :]):
-            voices += [(rule, "not " * conclusion.veto + concept.names[conclusion.value or 0])] * fires
-        views = listed(f"`{source}` says {view}" for source, view in voices)
-        return f"the evidence on `{concept.name}` disagrees: {views}" if len({view for _, view in voices}) > 1 else ""
+    def disagreement(*said: int) -> Disagreement | None:
+        views = [View(each.source, concept.answer(vote)) for each, vote in zip(evidence.networks, said) if vote >= 0]
+        for (rule, conclusion, _), fires in zip(evidence.supports, said[len(votes) :]):
+            if fires:
+                views.append(View(rule, concept.names[conclusion.value or 0], against=conclusion.veto))
+        differ = len({(view.value, view.against) for view in views}) > 1
+        return Disagreement(concept.name, tuple(views)) if differ else None
 
-    texts = for_each(text, *votes, *firing)
-    yield from ((texts == each, each) for each in dict.fromkeys(texts.tolist()) if each)
+    found = for_each(disagreement, *votes, *firing)
+    yield from ((found == each, each) for each in dict.fromkeys(found.tolist()) if each)

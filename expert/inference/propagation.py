@@ -1,4 +1,4 @@
-"""The chance of each value of a goal, with the doubt about every conclusion on the way to it."""
+"""The chance of each value of a goal, with the doubt about every earlier conclusion propagated to it."""
 
 from collections.abc import Iterator
 
@@ -8,63 +8,82 @@ from ..knowledge.concepts import Array, Concept, Number, Several, Word
 from ..knowledge.model import Step
 from .working_memory import WorkingMemory
 
+# A number's error is taken to be this many mean errors up a quarter of the time, and as often down. For a normal
+# error, that has the right spread.
+ERROR_REACH, ERROR_WEIGHT = 1.6, 0.25
+_TINY = 1e-12  # a divisor that stands for 0
 
-def own_chances(run: WorkingMemory, name: str, calibrated: bool = True) -> Array:
+Variants = list[tuple[Array, Array]]  # other cells that a conclusion might have, each with its chance
+
+
+def own_chances(memory: WorkingMemory, name: str, calibrated: bool = True) -> Array:
     """(cases, values), taking all that the concept rests on as true. NaN where the chances are not known."""
-    concept, leaning = run.model.concepts[name], run.leanings.get(name)
-    if leaning is None:
-        return concept.bits(run.cells[name]).astype(float)
-    known = leaning.chances is not None and (leaning.calibrated or not calibrated)
-    unsure = np.nan if calibrated else concept.bits(run.cells[name])
-    return run.overruled(name, leaning.chances if known else np.full((run.n, len(concept.values)), unsure, float))  # type: ignore[arg-type]
+    concept, scores = memory.model.concepts[name], memory.scores.get(name)
+    as_concluded = concept.bits(memory.cells[name]).astype(float)
+    if scores is None:
+        return as_concluded
+    chances = memory.chances(name) if scores.calibrated or not calibrated else None
+    if chances is None:
+        chances = np.full_like(as_concluded, np.nan) if calibrated else as_concluded
+    return memory.overruled(name, chances)
 
 
 def chance_of_value(concept: Concept, cells: Array, chances: Array) -> Array:
     had = concept.bits(cells)
-    return (chances * had).sum(1) if isinstance(concept, Word) else np.where(had, chances, 1 - chances).prod(1)
+    if isinstance(concept, Several):
+        return np.where(had, chances, 1 - chances).prod(1)
+    return (chances * had).sum(1)
 
 
-def chances(run: WorkingMemory, goal: str) -> Array:
+def chances(memory: WorkingMemory, goal: str) -> Array:
     """Each doubtful conclusion is varied by itself, and what it takes from the verdict goes to the other values."""
-    concept, own = run.model.concepts[goal], own_chances(run, goal)
-    had, result = concept.bits(run.cells[goal]), own
-    for name in (name for name in run.leanings if name != goal and Step(name) in run.model.upstream([Step(goal)])):
-        for variants in _variants(run, name, goal):
+    concept, own = memory.model.concepts[goal], own_chances(memory, goal)
+    had, result = concept.bits(memory.cells[goal]), own
+    doubtful = [name for name in memory.scores if name != goal]
+    upstream = memory.model.upstream([Step(goal)]) if doubtful else set()
+    for name in (name for name in doubtful if Step(name) in upstream):
+        for variants in _variants(memory, name, goal):
             shift = np.zeros_like(own)
             for cells, weight in variants:
-                change = own_chances(run.supposing(name, cells), goal) - own
+                change = own_chances(memory.supposing(name, cells), goal) - own
                 shift += np.where((change != 0) & (weight[:, None] != 0), change * weight[:, None], 0)
-            if isinstance(concept, Several):
-                result = np.clip(result + np.where(had, np.minimum(shift, 0), np.maximum(shift, 0)), 0, 1)
-            else:
-                loss = -np.minimum((shift * had).sum(1, keepdims=True), 0) / np.maximum(
-                    (own * had).sum(1, keepdims=True), 1e-12
-                )
-                gains = np.maximum(shift, 0) / np.maximum(abs(shift).sum(1, keepdims=True) / 2, 1e-12)
-                lost = (result * had).sum(1, keepdims=True) * loss
-                result = result + lost * np.where(had, -1, gains / np.maximum((gains * ~had).sum(1, keepdims=True), 1))
-    return np.where(concept.known(run.cells[goal])[:, None], result, np.nan)
+            result = _weakened(concept, result, own, had, shift)
+    return np.where(concept.known(memory.cells[goal])[:, None], result, np.nan)
 
 
-def _variants(run: WorkingMemory, name: str, goal: str) -> Iterator[list[tuple[Array, Array]]]:
-    """For each way that a conclusion can be wrong: the other cells that it might have, with their chances."""
-    concept, cells = run.model.concepts[name], run.cells[name]
-    known = concept.known(cells)
+def _weakened(concept: Concept, chances: Array, own: Array, had: Array, shift: Array) -> Array:
+    """The chances, less the share that a shift takes from the verdict's own. No doubt makes a verdict surer."""
+    if isinstance(concept, Several):
+        return np.clip(chances + np.where(had, np.minimum(shift, 0), np.maximum(shift, 0)), 0, 1)
+    taken = -np.minimum((shift * had).sum(1, keepdims=True), 0)
+    lost = (chances * had).sum(1, keepdims=True) * taken / np.maximum((own * had).sum(1, keepdims=True), _TINY)
+    gains = np.maximum(shift, 0) / np.maximum(abs(shift).sum(1, keepdims=True) / 2, _TINY)
+    gains /= np.maximum((gains * ~had).sum(1, keepdims=True), 1)
+    return chances + lost * np.where(had, -1, gains)
+
+
+def _variants(memory: WorkingMemory, name: str, goal: str) -> Iterator[Variants]:
+    """One list for each way in which a conclusion can be wrong."""
+    concept, cells = memory.model.concepts[name], memory.cells[name]
     if isinstance(concept, Number):
-        # A network that reads a number is calibrated for its usual error. A rule's reliance on it has no known chance.
-        account = run.engine.training.reports.get(run.leanings[name].source)
-        error = account.held_out.get(name) if account else None
-        weight = np.where(run.ruled(name), 0, np.where(run.ruled(goal) | (error is None), np.nan, 0.25))
-        steps = (-1.6 * error, 1.6 * error) if error is not None else ()
-        far = [(np.full(run.n, np.nan), np.where(np.isnan(weight), np.nan, 0))]
-        yield [*far, *((cells + step, weight) for step in steps)]
+        yield _other_numbers(memory, name, goal)
         return
-    own = own_chances(run, name)
+    known, own, values = concept.known(cells), own_chances(memory, name), range(len(concept.values))
     if isinstance(concept, Word):
-        yield [
-            (np.where(known, value, cells), np.where(known, own[:, value], 0)) for value in range(len(concept.values))
-        ]
+        yield [(np.where(known, value, cells), np.where(known, own[:, value], 0)) for value in values]
         return
     wrong = np.where(concept.bits(cells), 1 - own, own)
-    for value in range(len(concept.values)):
+    for value in values:
         yield [(np.where(known, cells ^ (1 << value), cells), np.where(known, wrong[:, value], 0))]
+
+
+def _other_numbers(memory: WorkingMemory, name: str, goal: str) -> Variants:
+    """A network that reads a number is calibrated for its usual error. A rule's reliance on it has no known chance."""
+    report = memory.engine.training.reports.get(memory.scores[name].source)
+    error = report.held_out.get(name) if report else None
+    incalculable = ~memory.ruled(name) & (memory.ruled(goal) | (error is None))
+    weight = np.where(incalculable, np.nan, np.where(memory.ruled(name), 0, ERROR_WEIGHT))
+    variants = [(np.full(memory.n, np.nan), np.where(incalculable, np.nan, 0))]
+    if error is not None:
+        variants += [(memory.cells[name] + side * ERROR_REACH * error, weight) for side in (-1, 1)]
+    return variants

@@ -1,207 +1,256 @@
-"""Every step of a knowledge base, worked through on columns of cases."""
+"""The working memory: what is known of some cases, as the one walk through the plan leaves it."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+import copy
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import UNKNOWN, Array, Cell, Columns, Concept, Number, Several
-from ..knowledge.model import Step
-from .distinct import distinct, for_each, groups, places
+from ..knowledge.answers import Answers
+from ..knowledge.concepts import Array, Columns, Concept, Number, Several
+from ..knowledge.weights import Credibility
+from .answer_model import Completions
+from .distinct import for_each
 from .engine import Engine
-from .evidence.fusion import FusedEvidence, Support, degree
-from .networks.network import NetworkOutput
-from .networks.scores import Scores
-from .rules.compiler import Compiler, chances_of
-from .rules.rulebook import Rulebook, Ruling
-
-
-@dataclass(frozen=True)
-class Rulings:
-    """What one concept's rules make of each case."""
-
-    book: Rulebook
-    standings: list[int]  # the distinct ones
-    which: Array
-
-    @cached_property
-    def each(self) -> list[Ruling]:
-        return [self.book.ruling(standing) for standing in self.standings]
-
-    def column(self, field: str, dtype: Any = object) -> Array:
-        return np.array([getattr(ruling, field) for ruling in self.each], dtype)[self.which]
+from .evidence.fusion import TIE_DIGITS, FusedEvidence, supports_of
+from .facts import Possibilities, anything, as_told, is_told, possibilities, possibilities_of, put
+from .networks.output import Mean, NetworkOutput
+from .networks.scores import Scores, without
+from .plan import FormulaStep, FusionStep, GuardStep, Key, NetworkStep, PlanStep, RulesStep, chances_of
+from .rules.compiler import Truths
+from .rules.rulebook import overrule
+from .rules.rulings import Rulings
 
 
 class WorkingMemory:
-    """`strict` makes bad arithmetic an error. In cases that are only supposed, it gives an unknown."""
+    """It takes `steps` at once: by default, all of them.
+
+    `strict` makes bad arithmetic an error. In cases that are only supposed, it gives an unknown.
+    """
 
     def __init__(
-        self, engine: Engine, given: Columns, n: int, strict: bool = True, steps: Collection[Step] | None = None
+        self, engine: Engine, answers: Answers, strict: bool = True, steps: Iterable[PlanStep] | None = None
     ) -> None:
-        self.engine, self.model, self.given, self.n, self.strict = engine, engine.model, given, n, strict
-        self.cells: dict[Any, Array] = {
-            name: given[name] if name in given else concept.blank(n) for name, concept in self.model.asked.items()
-        }
-        self.readings: dict[str, dict[str, NetworkOutput]] = {}  # by network, then by concept
-        self.leanings: dict[str, Scores] = {}
+        self.engine, self.model, self.answers, self.n, self.strict = engine, engine.model, answers, answers.n, strict
+        self.cells: dict[Key, Any] = {name: answers.cells(concept) for name, concept in self.model.asked.items()}
+        self.denied: dict[str, Array] = {}  # by goal: the values that the person has ruled out, a bit for each
+        for name in answers.partial:
+            concept = self.model.concepts[name]
+            told = as_told(concept, answers)
+            assert told is not None
+            if name in self.model.asked:
+                self.cells[possibilities_of(name)] = told
+            else:
+                self.denied[name] = told.values ^ concept.every_value
+        self.guards: dict[str, Truths] = {}
+        self.outputs: dict[str, dict[str, NetworkOutput]] = {}  # by network, then by concept
+        self.proposals: dict[str, Scores] = {}  # by concept: its network's output, or its fusion's
+        self.scores: dict[str, Scores] = {}  # the same, with the evidence of rules
         self.rulings: dict[str, Rulings] = {}
-        self.take(engine.steps if steps is None else [step for step in engine.steps if step in steps])
+        self.take(engine.plan.steps if steps is None else steps)
 
-    @classmethod
-    def of_one(cls, engine: Engine, cells: Mapping[str, Cell]) -> "WorkingMemory":
-        asked = engine.model.asked
-        return cls(
-            engine, {name: np.array([cells[name]], each.dtype) for name, each in asked.items() if name in cells}, 1
-        )
+    # The walk
 
-    def varied(self, columns: Columns, n: int) -> "WorkingMemory":
-        """This one case, n times over, with these columns in place of its own."""
-        same = {name: cells.repeat(n) for name, cells in self.given.items() if name not in columns}
-        return WorkingMemory(self.engine, {**same, **columns}, n, strict=False)
+    def take(self, steps: Iterable[PlanStep]) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            for step in steps:
+                match step:
+                    case GuardStep():
+                        self._guard(step)
+                    case FormulaStep(name):
+                        self._calculate(name)
+                    case NetworkStep():
+                        self.put_outputs(step, self._run_network(step))
+                    case FusionStep(name):
+                        self.put_fusion(step, self.engine.credibility(name))
+                    case RulesStep():
+                        self._conclude(step)
+
+    def _live(self, name: str) -> Any:
+        """The cases in which a concept is sure to apply, so that its bad arithmetic is an error."""
+        return self.guards[name][0] & self.strict if name in self.guards else self.strict
+
+    def _guard(self, step: GuardStep) -> None:
+        name, concept = step.concept, self.model.concepts[step.concept]
+        self.guards[name] = self.engine.guards[name](self.cells, self.strict)
+        if step.asked:
+            self._settle(name, self.answers.cells(concept), as_told(concept, self.answers))
+
+    def _settle(self, name: str, cells: Array, could: Possibilities | None) -> None:
+        """Records a concept's facts, under its guard."""
+        if name in self.guards:
+            concept, (sure, may) = self.model.concepts[name], self.guards[name]
+            cells = np.where(may, cells, concept.marks.inapplicable)
+            if np.any(may ^ sure):
+                could = could or anything(concept)
+                in_doubt = (may ^ sure) & np.logical_not(could.told)  # an answer that was given is taken to apply
+                could = could._replace(may_not_apply=could.may_not_apply | in_doubt)
+        put(self.cells, name, cells, could)
+
+    def _calculate(self, name: str) -> None:
+        concept = self.model.concepts[name]
+        cells, could = self.engine.formulas[name].facts(self.cells, self._live(name), self.n)
+        if (denied := self.denied_values(name)) is not None:  # a band that is ruled out leaves no verdict
+            cells, could = np.where((concept.bits(cells) & denied).any(1), concept.marks.unknown, cells), None
+        self._settle(name, cells, could)
+
+    def _run_network(self, step: NetworkStep) -> dict[str, NetworkOutput]:
+        outputs = self.engine.networks[step.network].run(self.cells, self.n)
+        if not self.answers.partial:
+            return outputs
+        steps, read = self.engine.feeders(step)
+        names = [name for name in self.model.asked if name in self.answers.partial and name in read]
+        wanted = {name: is_told(self.model.concepts[name], self.cells) for name in names}
+        for batch in self.engine.answer_model.complete(self.cells, self.answers, wanted) if wanted else ():
+            completed = self._completed(batch, steps, read)
+            each = self.engine.networks[step.network].run(completed.cells, completed.n)
+            outputs = {name: _averaged(output, each[name], batch) for name, output in outputs.items()}
+        return outputs
+
+    def _completed(self, batch: Completions, steps: Sequence[PlanStep], read: set[Key]) -> "WorkingMemory":
+        """The completions, taken as far as a network's inputs. What earlier networks concluded stays as it is."""
+        answers = self.answers.take(batch.rows).continued(self.model.concepts, batch.columns)
+        completed = WorkingMemory(self.engine, answers, strict=False, steps=())
+        for key in read & self.engine.scored_keys & self.cells.keys():
+            completed.cells[key] = self.cells[key][batch.rows]
+        completed.take(steps)
+        return completed
+
+    def put_outputs(self, step: NetworkStep, outputs: dict[str, NetworkOutput]) -> None:
+        self.outputs[step.network] = outputs
+        for name, output in outputs.items():
+            if name not in self.model.fusions:
+                self._propose(name, output)
+
+    def put_fusion(self, step: FusionStep, credibility: Credibility) -> None:
+        outputs = [self.outputs[network][step.concept] for network in step.networks]
+        concept = self.model.concepts[step.concept]
+        self._propose(step.concept, FusedEvidence(concept, step.fusion, outputs, (), credibility, step.rule, self.n))
+
+    def _propose(self, name: str, scores: Scores) -> None:
+        self.proposals[name] = scores
+        if chances_of(name) in self.engine.plan.tested and scores.chances is not None:
+            self.cells[chances_of(name)] = np.where(scores.silent[:, None], np.nan, scores.chances)
+
+    def _conclude(self, step: RulesStep) -> None:
+        name, concept = step.concept, self.model.concepts[step.concept]
+        rulings, vetoed = None, self.denied.get(name)
+        if book := self.engine.rulebooks.get(name):
+            rulings = self.rulings[name] = Rulings.of(book, self.cells, self.n, self._live(name), vetoed)
+            vetoed = rulings.column("vetoed", concept.set_dtype) if any(each.vetoed for each in rulings.each) else None
+        cells = concept.blank(self.n)
+        if scores := self._weighed(step):
+            self.scores[name] = scores
+            cells = scores.cells(None if vetoed is None else concept.members(vetoed), self.denied_values(name))
+        if rulings is None:
+            self._settle(name, cells, self.unruled(concept) if isinstance(concept, Number) else None)
+            return
+        by_rules = rulings.cells(self.cells, self._live(name))
+        if isinstance(concept, Several):
+            by_rules = by_rules | np.maximum(cells, 0)
+        cells = np.where(concept.known(cells), cells, rulings.column("fallback", concept.dtype))
+        cells = overrule(rulings.fired, by_rules, cells)
+        self._settle(name, cells, self._left_open(concept, cells, rulings))
+
+    def _left_open(self, concept: Concept, cells: Array, rulings: Rulings) -> Possibilities | None:
+        """What the rules could yet conclude, where there is no verdict and something reads it."""
+        if isinstance(concept, Several) or concept.name not in self.engine.plan.tested:
+            return None
+        return rulings.possibilities(self.cells, self.unruled(concept)) if concept.unknown(cells).any() else None
+
+    def unruled(self, concept: Concept) -> Possibilities:
+        """What a concept could be where no rule decides it. Typed-in weights keep to no range."""
+        typed = any(network.learn is None for network in self.model.networks_for.get(concept.name, ()))
+        return Possibilities() if typed and isinstance(concept, Number) else anything(concept)
+
+    def _weighed(self, step: RulesStep) -> Scores | None:
+        """What the networks propose, with the evidence of rules that have a strength."""
+        name, proposal = step.concept, self.proposals.get(step.concept)
+        if not step.has_evidence:
+            return proposal
+        supports = supports_of(step, self.cells, self._degrees, self.model.concepts, self.n)
+        if isinstance(proposal, FusedEvidence):
+            return proposal.with_supports(supports)
+        outputs = [proposal] if isinstance(proposal, NetworkOutput) else []
+        source, concept = proposal.source if proposal else "", self.model.concepts[name]
+        return FusedEvidence(concept, source, outputs, supports, self.engine.credibility(name), "dempster", self.n)
+
+    def _degrees(self, name: str) -> Array | None:
+        """(cases, values): how strongly each value of a concluded concept is held. None where it is simply so."""
+        scores = self.scores.get(name)
+        if isinstance(scores, FusedEvidence) and not scores.networks:
+            return self.overruled(name, scores.belief)
+        chances = self.chances(name)
+        return None if chances is None else self.overruled(name, chances)
+
+    # Other cases
+
+    def continued(self, rows: Array, further: Columns) -> "WorkingMemory":
+        """These cases, each as often as it is named, with further answers."""
+        answers = self.answers.take(rows).continued(self.model.concepts, further)
+        return WorkingMemory(self.engine, answers, strict=False)
 
     def supposing(self, name: str, cells: Array) -> "WorkingMemory":
         """The same cases, had a concluded concept come out otherwise."""
-        other = WorkingMemory(self.engine, self.given, self.n, strict=False, steps=())
-        other.cells, other.readings = self.cells | {name: cells}, dict(self.readings)
-        other.leanings, other.rulings = dict(self.leanings), dict(self.rulings)
-        changed = {Step(name)}
-        for step in self.engine.steps:
-            if not changed.isdisjoint(self.model.needs[step]):
-                changed.add(step)
-                other.take([step])
+        other = copy.copy(self)
+        other.strict = False
+        for part in ("cells", "guards", "outputs", "proposals", "scores", "rulings"):
+            setattr(other, part, dict(getattr(self, part)))
+        other.cells[name] = cells
+        other.take(self.engine.plan.after(name))
         return other
 
-    def take(self, steps: list[Step]) -> None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            for name, is_network in steps:
-                if is_network:
-                    self._run_network(name)
-                else:
-                    self._settle(self.model.concepts[name])
+    # Reading the result
 
-    def read(self, name: str) -> dict[str, NetworkOutput]:
-        return self.engine.runners[name].many(self.cells, self.n)
+    def denied_values(self, name: str) -> Array | None:
+        """(cases, values)."""
+        return self.model.concepts[name].members(self.denied[name]) if name in self.denied else None
 
-    def _run_network(self, name: str) -> None:
-        self.readings[name] = self.read(name)
-        for output in self.engine.chanced & self.readings[name].keys():
-            if all(network.name in self.readings for network in self.model.networks_for[output]):
-                leaning = self._leaning(self.model.concepts[output], [])
-                if leaning and leaning.chances is not None:
-                    self.cells[chances_of(output)] = np.where(leaning.silent[:, None], np.nan, leaning.chances)
+    def chances(self, name: str) -> Array | None:
+        """(cases, values): by its networks and evidence, calibrated or not, given what the person has ruled out."""
+        chances = self.scores[name].chances if name in self.scores else None
+        return None if chances is None else without(chances, self.denied_values(name))
 
-    def _settle(self, concept: Concept) -> None:
-        name, engine = concept.name, self.engine
-        sure, applies = engine.guards[name](self.cells, self.strict) if name in engine.guards else (True, True)
-        live = sure & self.strict
-        if name in engine.formulas:
-            cells = np.full(self.n, engine.formulas[name](self.cells, live), concept.dtype)
-        elif name in self.model.concluded:
-            cells = self._conclude(concept, live)
-        else:
-            cells = self.given[name] if name in self.given else concept.blank(self.n)
-        self.cells[name] = cells if applies is True else np.where(applies, cells, concept.marks.inapplicable)
-
-    def _conclude(self, concept: Concept, live: Any) -> Array:
-        name = concept.name
-        if book := self.engine.rulebooks.get(name):
-            standings, which = distinct(book.standing_many(self.cells, self.n, live))
-            rulings = self.rulings[name] = Rulings(book, [standing for (standing,) in standings], which)
-        if leaning := self._leaning(concept, self._supports(book) if book else []):
-            self.leanings[name] = leaning
-            if not book:
-                return leaning.cells()
-        cells = self._amounts(rulings, live) if isinstance(concept, Number) else rulings.column("cell", concept.dtype)
-        ruled = rulings.column("cell") != UNKNOWN if isinstance(concept, Number) else cells != UNKNOWN
-        rest = concept.blank(self.n)
-        if leaning:
-            vetoes = [[each.vetoed >> value & 1 for value in range(len(concept.values))] for each in rulings.each]
-            rest = leaning.cells(np.array(vetoes, bool)[which] if any(map(any, vetoes)) else None)
-        if name not in self.model.networks_for:
-            rest = np.where(concept.known(rest), rest, rulings.column("fallback", concept.dtype))
-        if isinstance(concept, Several) and leaning:
-            cells = cells | np.where(leaning.silent, 0, np.maximum(rest, 0))
-        return np.where(ruled, cells, rest)
-
-    def _amounts(self, rulings: Rulings, live: Any) -> Array:
-        amounts, winners = np.full(self.n, np.nan), rulings.column("cell", np.intp)
-        for place, rows in enumerate(groups(winners + 1)[1:]):
-            if len(rows):
-                amounts[rows] = np.broadcast_to(
-                    rulings.book.amounts[place](self.cells, live & (winners == place)), self.n
-                )[rows]
-        return amounts
-
-    def _leaning(self, concept: Concept, supports: list[Support]) -> Scores | None:
-        name, fusion = concept.name, self.model.fusions.get(concept.name)
-        readings = [self.readings[network.name][name] for network in self.model.networks_for.get(name, [])]
-        if not fusion and not supports:
-            return readings[0] if readings else None
-        source = fusion.name if fusion else readings[0].source if readings else ""
-        rule = fusion.rule if fusion else "dempster"
-        return FusedEvidence(concept, source, readings, supports, self.engine.trust(name), rule, self.n)
-
-    def _supports(self, book: Rulebook) -> list[Support]:
-        strong = dict.fromkeys(
-            (book.clauses[place].rule, book.clauses[place].conclusion) for place in places(book.strong)
-        )
-        degrees = {
-            name: self._degrees(name)
-            for name in {read for rule, _ in strong for read in rule.reads} & self.leanings.keys()
-        }
-        degrees = {name: each for name, each in degrees.items() if each is not None}
-        compiler = Compiler(self.model.concepts)
-        return [
-            Support(
-                rule.name, each, np.full(self.n, each.strength) * degree(rule.condition, self.cells, degrees, compiler)
-            )
-            for rule, each in strong
-        ]
-
-    def _degrees(self, name: str) -> Any:
-        """(cases, values): how strongly each value of a concluded concept is held."""
-        leaning = self.leanings[name]
-        held = leaning.belief if isinstance(leaning, FusedEvidence) and not leaning.readings else leaning.chances
-        return None if held is None else self.overruled(name, held)
-
-    def ranked(self, name: str) -> Array | None:
-        """Where rules with strengths conclude several values: each case's values, the best supported first."""
-        concept, weighing = self.model.concepts[name], self.leanings.get(name)
-        if not isinstance(concept, Several) or not isinstance(weighing, FusedEvidence) or not weighing.supports:
-            return None
-
-        def in_order(cell: int, *order: int) -> tuple[str, ...] | None:
-            return tuple(concept.names[value] for value in order if cell >> value & 1) if cell >= 0 else None
-
-        return for_each(
-            in_order,
-            self.cells[name],
-            *np.argsort(-self.overruled(name, weighing.belief).round(12), 1, kind="stable").T,
-        )
-
-    def verdicts(self, name: str) -> Array:
-        """A column that differs between two cases just where their verdicts do."""
-        ranked = self.ranked(name)
-        return self.cells[name] if ranked is None else np.array(list(map(str, ranked)))
+    def could_be(self, name: str) -> Possibilities:
+        return possibilities(self.model.concepts[name], self.cells)
 
     def ruled(self, name: str) -> Array:
         """The cases in which a concept owes its value to no network and no evidence."""
-        if name not in self.leanings:
+        if name not in self.scores:
             return np.ones(self.n, bool)
-        concept, silent = self.model.concepts[name], self.leanings[name].silent
-        if name not in self.rulings or isinstance(concept, Several):
+        silent = self.scores[name].silent
+        if name not in self.rulings or isinstance(self.model.concepts[name], Several):
             return silent
-        return silent | (self.rulings[name].column("cell", np.intp) != UNKNOWN)
+        return silent | self.rulings[name].fired
 
     def overruled(self, name: str, degrees: Array) -> Array:
         """Degrees of belief in each value, with what firm rules concluded made sure."""
         concept = self.model.concepts[name]
         degrees = np.where(self.ruled(name)[:, None], concept.bits(self.cells[name]), degrees)
         if isinstance(concept, Several) and name in self.rulings:
-            had, vetoed = (
-                concept.bits(self.rulings[name].column(field, concept.dtype)) for field in ("cell", "vetoed")
-            )
+            had = concept.members(self.rulings[name].column("cell", concept.dtype))
+            vetoed = concept.members(self.rulings[name].column("vetoed", concept.dtype))
             return np.where(had | vetoed, had, degrees)
         return degrees
+
+    def ranked(self, name: str) -> Array | None:
+        """Where rules with strengths conclude several values: each case's values, the best supported first."""
+        concept, evidence = self.model.concepts[name], self.scores.get(name)
+        if not isinstance(concept, Several) or not isinstance(evidence, FusedEvidence) or not evidence.supports:
+            return None
+
+        def in_order(cell: int, *order: int) -> tuple[str, ...] | None:
+            return tuple(concept.names[value] for value in order if cell >> value & 1) if cell >= 0 else None
+
+        order = np.argsort(-self.overruled(name, evidence.belief).round(TIE_DIGITS), 1, kind="stable")
+        return for_each(in_order, self.cells[name], *order.T)
+
+
+def _averaged(output: NetworkOutput, completed: NetworkOutput, batch: Completions) -> NetworkOutput:
+    """A network's output, with the mean over these completions in place of its own for their cases."""
+    weights, rows = batch.weights * ~completed.silent, batch.rows[batch.starts]
+    chances = batch.mean(completed.chances, weights) if completed.calibrated and completed.chances is not None else None
+    mean = Mean(rows, batch.mean(completed.outputs, weights), chances, batch.mean(completed.share_known))
+    silent = output.silent.copy()
+    silent[rows] = np.logical_and.reduceat(completed.silent, batch.starts)
+    return output.averaged(mean, silent)

@@ -186,3 +186,9 @@ def threshold(test: Expression) -> tuple[str, str, float] | None:
         case Compare(Constant(number), operator, Amount(concept)):
             return concept, MIRRORED[operator], number
     return None
+
+
+def limits_in(tests: Iterable[Condition], name: str) -> list[float]:
+    """The numbers with which these tests compare a concept."""
+    found = (threshold(node) for test in tests for node in walk(test))
+    return sorted({limit for concept, _, limit in filter(None, found) if concept == name})

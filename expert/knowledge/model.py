@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .concepts import Answer, Concept
+from .concepts import Answer, Cell, Concept, Partial, Word
 from .errors import ExpertError
 from .expressions import Amount, Expression, chances_in, concepts_in, threshold, walk
 from .networks import Fusion, Network
@@ -58,6 +58,16 @@ class Model:
             for name in dict.fromkeys(conclusion.concept for conclusion in rule.conclusions):
                 rules.setdefault(name, []).append(rule)
         return rules
+
+    @cached_property
+    def rule_places(self) -> dict[str, int]:
+        return {rule.name: place for place, rule in enumerate(self.rules)}
+
+    def required_for(self, network: str) -> tuple[str, ...]:
+        """The `required` concepts that a network rests on."""
+        required = [name for name, concept in self.concepts.items() if concept.required]
+        upstream = self.upstream([Step(network, is_network=True)]) if required else set()
+        return tuple(name for name in required if Step(name) in upstream)
 
     @cached_property
     def concluded(self) -> dict[str, Concept]:
@@ -168,9 +178,15 @@ class Model:
     def question(self, name: object) -> Concept:
         """The asked concept that a name means."""
         if (concept := self.concept(name)).name in self.concluded:
-            help = joined("leave it out", f"the questions are {listed(self.asked)}")
+            veto = "or rule a value out with `not …`" if self.takes_vetoes(concept.name) else ""
+            help = joined(
+                f"leave it out, {veto}" if veto else "leave it out", f"the questions are {listed(self.asked)}"
+            )
             raise ExpertError(f"`{concept.name}` is concluded, not asked\n  help: {help}")
         return concept
+
+    def takes_vetoes(self, name: str) -> bool:
+        return name in self.goals and isinstance(self.concepts[name], Word)
 
     def goal(self, name: str | None) -> str:
         """The concluded concept that a name means; with no name, the only goal."""
@@ -181,14 +197,16 @@ class Model:
             raise ExpertError(f"{problem}\n  help: the goals are {listed(self.goals)}")
         return found
 
-    def read(self, answers: Mapping[str, object]) -> dict[str, Any]:
-        """The cells for a case's answers, by concept name."""
+    def read(self, answers: Mapping[str, object], vetoes: bool = True) -> dict[str, Cell | Partial]:
+        """The cells for a case's answers, by concept name. With `vetoes`, a goal may be given as `not v`."""
         if not hasattr(answers, "items"):
             raise ExpertError(f"answers are a mapping from concept to value, not {type(answers).__name__}")
         cells = {}
         for name, answer in answers.items():
-            concept = self.asked.get(name) or self.question(name)
+            concept = self.asked.get(name) or self.concept(name)
             if concept.name in cells:
                 raise ExpertError(f"`{concept.name}` is answered twice")
-            cells[concept.name] = concept.read(answer)
+            may_veto = vetoes and concept.name not in self.asked and self.takes_vetoes(concept.name)
+            veto = concept.read_veto(answer) if may_veto and isinstance(concept, Word) else None
+            cells[concept.name] = veto or self.question(concept.name).read_any(answer)
         return cells

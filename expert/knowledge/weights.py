@@ -12,6 +12,8 @@ from .concepts import Array
 from .encodings import Encoding, Head
 from .words import count, listed
 
+LEAST_CASES_TO_CALIBRATE = 30  # with fewer, a chance that is fitted to them would be mostly noise
+
 
 @dataclass(frozen=True, eq=False)
 class Layer:
@@ -105,7 +107,11 @@ class Tally:
     cells: Array  # the answers; for a number, the middles of ranges that hold like shares of the cases
     counts: Array
     span: tuple[float, float] | None = None  # the least and the greatest number
-    whole: bool = False  # whether every number in the cases was whole
+    whole: bool = False  # whether every number in the cases was whole; a file of format 1 does not say
+
+    @property
+    def is_whole(self) -> bool:
+        return self.whole or (self.span is not None and not np.any(np.r_[self.cells, self.span] % 1))
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..inference.distinct import distinct
 from ..knowledge.concepts import Array, Concept, Number, Word
+from ..knowledge.weights import LEAST_CASES_TO_CALIBRATE
 from ..knowledge.words import count, listed, quoted
-from .calibration.temperature import LEAST_CASES_TO_CALIBRATE
 from .information import contingency_table, cut_points, mutual_information
 from .task import Task
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..inference.networks.completions import gaps_in, possible
-from ..inference.networks.forward import Encoder, activate, forward
+from ..inference.networks.encoder import Encoder
+from ..inference.networks.forward import activate, forward
 from ..knowledge.activations import ACTIVATIONS
 from ..knowledge.concepts import Array, Concept, Number, Word
 from ..knowledge.encodings import Encoding, Head, declared, declared_heads, matched_activation, output_nodes

@@ -1,16 +1,15 @@
-"""Verdicts and explanations in plain sentences. The prompt, the command line and the page all use these."""
+"""Verdicts and explanations in plain sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple
 
-from ..inference.verdicts import Verdict
-from ..knowledge.concepts import Answer, Concept, Word
+from ..inference.explanation.chain import Link
+from ..inference.explanation.counterfactuals import Counterfactual
+from ..knowledge.concepts import Answer, Concept, Several
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
-
-if TYPE_CHECKING:
-    from ..inference.explanation.counterfactuals import Counterfactual
-    from ..inference.explanation.reasons import Explanation
+from .remarks import notice
+from .results import Explanation, Verdict
 
 STATUSES = {
     "open": "So far: some questions are still worth asking.",
@@ -18,6 +17,17 @@ STATUSES = {
     "settled": "Settled: more answers are unlikely to change it.",
     "provisional": "Provisional: what is not known might change it.",
 }
+NAMED = 8  # in one list; the rest are counted
+PENDING_IN_FULL = 3  # rules that are given with their text
+MOST_FACTS = 12
+LEAST_SHARE = 0.005  # of a value that is shown among the leaders
+
+
+class Line(NamedTuple):
+    """A line beside a verdict."""
+
+    kind: Literal["evidence", "pending", "missing", "notice", "advice"]
+    text: str
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -26,124 +36,156 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 def sureness(chance: float) -> str:
     """Never rounds a doubt away."""
-    return "100%" if chance == 1 else "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else percent(chance)
+    if chance > 0.99:
+        return "100%" if chance == 1 else "over 99%"
+    return "under 1%" if chance < 0.01 else percent(chance)
 
 
 def basis(verdict: Verdict) -> str:
-    sure = "" if verdict.confidence is None else f"confidence {sureness(verdict.confidence)}, "
-    origin = {"formula": "by its formula", "otherwise": "since no rule holds"}.get(
-        str(verdict.source), f"from {verdict.source}"
-    )
-    return "" if verdict.value is None else sure + origin
+    """Where a verdict comes from. What follows from rules alone has no percentage."""
+    origin, confidence = verdict.origin, verdict.confidence
+    if origin is None:
+        return ""
+    if origin.kind == "rule":
+        return f"by {'rules' if origin.names[1:] else 'rule'} {listed(origin.names)}"
+    if origin.kind == "scores":
+        words = f"from {', '.join(origin.names)}"
+    else:
+        words = "by its formula" if origin.kind == "formula" else "since no rule holds"
+        confidence = None if confidence == 1 else confidence
+    return words if confidence is None else f"confidence {sureness(confidence)}, {words}"
+
+
+def value(concept: Concept, verdict: Verdict, by_label: bool = False) -> str:
+    """The value; or the bounds of a number that has none yet."""
+    if verdict.value is not None:
+        return concept.call(verdict.value) if by_label else concept.say(verdict.value)
+    low, high = verdict.bounds or (None, None)
+    if low is not None and high is not None:
+        return f"between {concept.say(low)} and {concept.say(high)}" if low < high else f"{concept.say(low)}, if any"
+    if low is not None:
+        return f"at least {concept.say(low)}"
+    return "no verdict" if high is None else f"at most {concept.say(high)}"
 
 
 def headline(concept: Concept, verdict: Verdict) -> str:
-    return f"{concept.wording}: " + (
-        "no verdict" if verdict.value is None else f"{concept.say(verdict.value)}  [{basis(verdict)}]"
-    )
+    said = f"{concept.wording}: {value(concept, verdict)}"
+    return said if verdict.value is None else f"{said}  [{basis(verdict)}]"
 
 
 def leaders(concept: Concept, verdict: Verdict, most: int = 3) -> list[tuple[str, float]]:
-    """The likeliest values, by chance, else by belief."""
+    """The likeliest values, by chance, else by belief. A verdict that rules are sure of has no rivals to show."""
+    if verdict.origin and verdict.origin.kind != "scores" and verdict.confidence in (1, None):
+        return []
     shares = verdict.probabilities or verdict.belief or {}
     ranked = sorted(shares.items(), key=lambda pair: -pair[1])[:most]
-    return [(concept.call(name), share) for name, share in ranked if share >= 0.005]
+    return [(concept.call(name), share) for name, share in ranked if share >= LEAST_SHARE]
 
 
-def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[str]:
-    concept, rules = model.concepts[verdict.concept], {rule.name: rule for rule in model.rules}
-    if verdict.belief and verdict.plausibility and verdict.value:
-        values = verdict.value if isinstance(verdict.value, tuple) else [str(verdict.value)]
-        if concept.name in model.fusions:
-            yield from (
-                f"{concept.call(each)}: belief {verdict.belief[each]:.2f}, plausibility "
-                f"{verdict.plausibility[each]:.2f}, conflict {verdict.conflict:.2f}"
-                for each in values
-            )
-        elif ranked := sorted(
-            (
-                pair
-                for pair in verdict.belief.items()
-                if pair[1] > 0 and (isinstance(concept, Word) or pair[0] in values)
-            ),
-            key=lambda pair: -pair[1],
-        ):
-            yield "Support: " + ", ".join(f"{concept.call(name)} {belief:.2f}" for name, belief in ranked[:8])
-    yield from (f"Pending: rule {name} could still change this ({rules[name].text})" for name in verdict.pending[:3])
-    if verdict.pending[3:]:
-        yield f"Pending too: {listed(verdict.pending[3:], most=8)}"
+def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[Line]:
+    yield from (Line("evidence", text) for text in _evidence(model, verdict))
+    for name in verdict.pending[:PENDING_IN_FULL]:
+        text = model.rules[model.rule_places[name]].text
+        yield Line("pending", f"Pending: rule {name} could still change this ({text})")
+    if others := verdict.pending[PENDING_IN_FULL:]:
+        yield Line("pending", f"Pending too: {listed(others, most=NAMED)}")
     if missing and verdict.missing:
-        yield f"Not known: {listed((model.concepts[name].wording for name in verdict.missing), most=8)}"
-    yield from (f"Notice: {notice}" for notice in verdict.notices)
+        yield Line("missing", f"Not known: {_missing(model, verdict)}")
+    yield from (Line("notice", f"Notice: {notice(model, each)}") for each in verdict.remarks)
     if verdict.advice:
-        yield f"Advice: {verdict.advice}"
+        yield Line("advice", f"Advice: {verdict.advice}")
 
 
-def facts(model: Model, answers: Mapping[str, Answer], verb: str = "is", most: int = 12) -> str:
-    return listed(
-        (
-            f"{model.concepts[name].wording} {verb} {model.concepts[name].call(answer)}"
-            for name, answer in answers.items()
-        ),
-        most=most,
-    )
+def _missing(model: Model, verdict: Verdict) -> str:
+    return listed((model.concepts[name].wording for name in verdict.missing), most=NAMED)
 
 
-def reason(model: Model, why: "Explanation") -> str:
-    if why.value is None:
-        missing = [model.concepts[name].wording for name in why.verdict.missing]
+def _evidence(model: Model, verdict: Verdict) -> Iterator[str]:
+    concept, belief, plausibility = model.concepts[verdict.concept], verdict.belief, verdict.plausibility
+    if not (belief and plausibility and verdict.value):
+        return
+    values = verdict.value if isinstance(verdict.value, tuple) else (str(verdict.value),)
+    if concept.name in model.fusions:
+        for name in values:
+            measures = f"belief {belief[name]:.2f}, plausibility {plausibility[name]:.2f}"
+            yield f"{concept.call(name)}: {measures}, conflict {verdict.conflict:.2f}"
+        return
+    shown = values if isinstance(concept, Several) else concept.names
+    if supported := sorted((name for name in shown if belief[name] > 0), key=lambda name: -belief[name]):
+        yield "Support: " + ", ".join(f"{concept.call(name)} {belief[name]:.2f}" for name in supported[:NAMED])
+
+
+def facts(model: Model, answers: Mapping[str, Answer], verb: str = "is") -> str:
+    said = ((model.concepts[name], answer) for name, answer in answers.items())
+    return listed((f"{concept.wording} {verb} {concept.call(answer)}" for concept, answer in said), most=MOST_FACTS)
+
+
+def reason(model: Model, why: Explanation) -> str:
+    verdict = why.verdict
+    if why.reason:
+        return f"Because {facts(model, why.reason)}."
+    if verdict.value is not None:
+        return "It rests on none of the answers: it is the verdict when nothing is known."
+    if verdict.missing:
         return (
-            f"Nothing concludes it while {listed(missing, most=8)} {'are' if missing[1:] else 'is'} not known."
-            if missing
-            else "No rule or network concludes it for this case."
+            f"Nothing concludes it while {_missing(model, verdict)} {'are' if verdict.missing[1:] else 'is'} not known."
         )
-    return (
-        f"Because {facts(model, why.reason)}."
-        if why.reason
-        else "It rests on none of the answers: it is the verdict when nothing is known."
-    )
+    if verdict.pending or verdict.bounds:
+        return "The answers leave more than one possibility."
+    return "No rule or network concludes it for this case."
 
 
-def what_ifs(model: Model, goal: str, counterfactuals: Sequence["Counterfactual"]) -> list[str]:
+def what_ifs(model: Model, goal: str, counterfactuals: Sequence[Counterfactual]) -> list[str]:
     return [
         f"If {facts(model, each.changes, 'were')}, it would be {model.concepts[goal].call(each.value)}."
         for each in counterfactuals
     ]
 
 
-def chain(model: Model, why: "Explanation") -> Iterator[str]:
+def _link(concept: Concept, link: Link) -> str:
+    said = f"{concept.wording} {'has' if isinstance(concept, Several) else 'is'} {concept.call(link.value)}"
+    match link.kind:
+        case "rule":
+            return f"Rule {link.name} concludes that {said}: {link.text}."
+        case "veto" if link.name:
+            return f"Rule {link.name} rules out {concept.call(link.value)}: {link.text}."
+        case "veto":
+            return f"You have ruled out {concept.call(link.value)}."
+        case "evidence":
+            return f"Rule {link.name} is evidence: {link.text}."
+        case "network":
+            return f"Network {link.name} finds {'nothing' if link.value is None else f'that {said}'}."
+        case "fusion":
+            return f"Fusion {link.name} joins them by {link.text.title()}'s rule: {said}."
+        case "formula" if link.value is None:
+            return f"The answers do not fix {concept.wording}, which comes from {link.text}."
+        case "formula":
+            return f"{said[:1].upper()}{said[1:]}, from {link.text}."
+    return f"No rule concludes anything else, so {said}."
+
+
+def chain(model: Model, why: Explanation) -> Iterator[str]:
     for link in why.chain:
-        concept = model.concepts[link.concept]
-        said = f"{concept.wording} {'has' if concept.kind == 'several' else 'is'} {concept.call(link.value)}"
-        yield {
-            "rule": f"Rule {link.name} concludes that {said}: {link.text}.",
-            "veto": f"Rule {link.name} rules out {concept.call(link.value)}: {link.text}.",
-            "evidence": f"Rule {link.name} is evidence: {link.text}.",
-            "network": f"Network {link.name} finds that {said}."
-            if link.value is not None
-            else f"Network {link.name} finds nothing.",
-            "fusion": f"Fusion {link.name} joins them by {link.text.title()}'s rule: {said}.",
-            "formula": f"{said[:1].upper()}{said[1:]}, from {link.text}.",
-            "otherwise": f"No rule concludes anything else, so {said}.",
-        }[link.kind] + f" {link.because}" * bool(link.because)
+        yield f"{_link(model.concepts[link.concept], link)} {link.because}".rstrip()
 
 
-def explanation(model: Model, why: "Explanation") -> list[str]:
+def explanation(model: Model, why: Explanation) -> list[str]:
     return [reason(model, why), *details(model, why), *what_ifs(model, why.goal, why.counterfactuals)]
 
 
-def details(model: Model, why: "Explanation") -> Iterator[str]:
+def details(model: Model, why: Explanation) -> Iterator[str]:
     yield from dict.fromkeys(chain(model, why))
     if why.supporting and why.supporting != why.reason:
         yield f"For it: {facts(model, why.supporting)}."
     if why.opposing:
         yield f"Against it: {facts(model, why.opposing)}."
     if why.proof is not None:
-        many = f"These {len(why.proof)} answers guarantee it, whatever the rest are: {quoted(why.proof, most=8)}."
-        yield (
-            "No answer could change it."
-            if not why.proof
-            else many
-            if len(why.proof) > 8
-            else f"It is guaranteed, whatever the rest are, once {facts(model, why.proof)}."
-        )
+        yield _proof(model, why.proof)
+
+
+def _proof(model: Model, proof: Mapping[str, Answer]) -> str:
+    if not proof:
+        return "No answer could change it."
+    if len(proof) > NAMED:
+        return f"These {len(proof)} answers guarantee it, whatever the rest are: {quoted(proof, most=NAMED)}."
+    return f"It is guaranteed, whatever the rest are, once {facts(model, proof)}."

@@ -43,4 +43,8 @@ if __name__ == "__main__":
         for each in asked
     ]
     (folder / "verdicts.json").write_text("[\n" + ",\n".join(map(json.dumps, verdicts)) + "\n]\n")
-    saved.save(folder / "consultation.json", kb, {"age": 0.0, "symptoms": ("rash",), "pain": None, "itch": "no"})
+    saved.save(
+        folder / "consultation.json",
+        kb,
+        {"age": "<1", "symptoms": ("rash",), "pain": None, "itch": "no", "triage": "not rest"},
+    )

@@ -119,7 +119,7 @@ def test_bounds_alone_are_sound_and_prove_something(monkeypatch):
             expert.loads(world.source),
             {name: each for name, each in world.case(0.4).items() if each is not None},
         )
-        run = kb.decide(told).decisions.run
+        run = kb.decide(told).decisions.results.memory
         if kb.decide(told)["goal"].missing and guarantee.guaranteed(run, ["goal"]):
             proved += 1
             assert set(kb.decide_many(world.completions(told))["goal"].value.tolist()) == {

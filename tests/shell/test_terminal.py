@@ -198,7 +198,7 @@ def test_a_narrow_terminal_loses_no_character_of_a_table(screen, monkeypatch, te
         ('{"consultation": 1,\n"answers": {},}', "line 2"),
         ('{"consultation": "1", "answers": {}}', "`consultation` should be"),
         ('{"consultation": 1, "answers": ["ab"]}', "`answers` should be"),
-        ('{"consultation": 2}', "newer release"),
+        ('{"consultation": 3}', "newer release"),
     ],
 )
 def test_a_consultation_that_cannot_be_resumed_says_why(cli, tmp_path, content, said):

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...cases.folds import Cases
 from ...inference.engine import Engine
-from ...knowledge.concepts import Columns
+from ...knowledge.answers import Answers
 from ...knowledge.weights import Weights
 
 SHARES = (0.1, 0.2, 0.3, 0.5)  # from a slip to half of everything: enough points to draw the decline
@@ -19,24 +18,21 @@ class Fault(NamedTuple):
     share: float  # of the answers, or of the hidden nodes
 
 
-def injected(engine: Engine, answers: Cases, random: np.random.Generator) -> Iterator[tuple[Fault, Engine, Columns]]:
+def injected(engine: Engine, answers: Answers, random: np.random.Generator) -> Iterator[tuple[Fault, Engine, Answers]]:
     """Each fault, with the engine and the answers that have it. A corrupted answer is another case's."""
     concepts = engine.model.concepts
     networks = engine.training.weights
     has_hidden_nodes = any(len(weights.layers) > 1 for weights in networks.values())
     for share in SHARES:
         hit = {name: random.random(answers.n) < share for name in answers.columns}
-        withheld = {}
-        corrupted = {}
-        for name, cells in answers.columns.items():
-            withheld[name] = np.where(hit[name], concepts[name].marks.unknown, cells)
-            corrupted[name] = np.where(hit[name], random.permutation(cells), cells)
-        yield Fault("withheld", share), engine, withheld
-        yield Fault("corrupted", share), engine, corrupted
+        withheld = {name: (cases, concepts[name].marks.unknown) for name, cases in hit.items()}
+        corrupted = {name: (cases, random.permutation(answers.columns[name])) for name, cases in hit.items()}
+        yield Fault("withheld", share), engine, answers.changed(concepts, withheld)
+        yield Fault("corrupted", share), engine, answers.changed(concepts, corrupted)
         if has_hidden_nodes:
             damaged = {name: _knocked_out(weights, share, random) for name, weights in networks.items()}
             training = replace(engine.training, weights=damaged)
-            yield Fault("knocked_out", share), Engine(engine.model, training), answers.columns
+            yield Fault("knocked_out", share), Engine(engine.model, training), answers
 
 
 def _knocked_out(weights: Weights, share: float, random: np.random.Generator) -> Weights:

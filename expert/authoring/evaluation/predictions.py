@@ -8,7 +8,8 @@ import numpy as np
 
 from ...cases.folds import Cases
 from ...inference.engine import Engine
-from ...inference.verdicts import Decisions
+from ...inference.results import Results
+from ...inference.sameness import same_cells, tolerance
 from ...inference.working_memory import WorkingMemory
 from ...knowledge.concepts import Array, Concept
 from ...knowledge.model import Model
@@ -57,15 +58,15 @@ def predict(
     """By goal. With no `training`, the model is first trained on the `past` cases."""
     engine = Engine(model, training or train(model, past, seed))
     random = np.random.default_rng(seed)
-    answers = Cases({name: cells for name, cells in test.columns.items() if name in model.asked}, test.n)
-    decisions = Decisions(WorkingMemory(engine, answers.columns, test.n))
+    answers = test.answers.only(model.asked)
+    results = Results(WorkingMemory(engine, answers))
     under_faults = {
-        fault: WorkingMemory(faulty_engine, faulty_answers, test.n, strict=False).cells
+        fault: WorkingMemory(faulty_engine, faulty_answers, strict=False).cells
         for fault, faulty_engine, faulty_answers in faults.injected(engine, answers, random)
     }
     predictions = {}
     for goal in goals:
-        verdicts = decisions[goal]
+        verdicts = results.of(goal)
         replays = None
         if consultations:
             rows = random.permutation(test.n)[:consultations]
@@ -119,10 +120,5 @@ def _baselines(model: Model, goal: Concept, past: Cases | None, test: Cases) -> 
 
 def _replays(engine: Engine, goal: Concept, cases: Cases, full_verdicts: Array) -> Replays:
     questions, verdicts = replay(engine, cases, goal.name, CERTAINTIES)
-    same = _same_as_full(goal, verdicts, full_verdicts[:, None])
+    same = same_cells(goal, verdicts, full_verdicts[:, None], tolerance(engine, goal))
     return Replays(truth=cases.columns[goal.name], questions=questions, verdicts=verdicts, same_as_full=same)
-
-
-def _same_as_full(goal: Concept, early: Array, full: Array) -> Array:
-    neither_known = ~goal.known(early) & ~goal.known(full)
-    return (early == full) | neither_known

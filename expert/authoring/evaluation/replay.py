@@ -7,9 +7,11 @@ import numpy as np
 
 from ...cases.folds import Cases
 from ...inference.consultation.dialogue import Consultation
-from ...inference.consultation.sampling import Sampler
 from ...inference.engine import Engine
-from ...knowledge.concepts import Array, Cell, Concept
+from ...inference.results import Results
+from ...inference.working_memory import WorkingMemory
+from ...knowledge.answers import Answers
+from ...knowledge.concepts import Array, Cell
 
 
 @dataclass
@@ -24,15 +26,15 @@ class _Node:
 
 def replay(engine: Engine, cases: Cases, goal: str, certainties: Sequence[float]) -> tuple[Array, Array]:
     """(cases, certainties): the number of questions asked, and the verdict's cell. A blank is "cannot say"."""
-    sampler = Sampler(engine)
     concepts = engine.model.concepts
 
     def node_after(answers: dict[str, Cell], going: Sequence[bool]) -> _Node:
-        consultation = Consultation(sampler, answers, [goal])
+        memory = WorkingMemory(engine, Answers.of_one(concepts, answers))
+        consultation = Consultation(Results(memory), answers, [goal])
         candidates = [consultation.worth_asking(certainty) if on else [] for certainty, on in zip(certainties, going)]
         widest = max(candidates, key=len)
-        question = consultation.best(widest)[0].name if widest else None
-        return _Node(question, goes_on=list(map(bool, candidates)), verdict=consultation.run.cells[goal][0])
+        question = consultation.best(widest).question.name if widest else None
+        return _Node(question, goes_on=list(map(bool, candidates)), verdict=memory.cells[goal][0])
 
     root = node_after({}, [True for _ in certainties])
     asked = np.zeros((cases.n, len(certainties)), int)
@@ -41,7 +43,7 @@ def replay(engine: Engine, cases: Cases, goal: str, certainties: Sequence[float]
         node = root
         answers: dict[str, Cell] = {}
         while node.question:
-            answers[node.question] = _recorded(cases, concepts[node.question], row)
+            answers[node.question] = cases.answers.of_case(concepts[node.question], row)
             branch = str(answers[node.question])
             if branch not in node.children:
                 node.children[branch] = node_after(answers, node.goes_on)
@@ -50,9 +52,3 @@ def replay(engine: Engine, cases: Cases, goal: str, certainties: Sequence[float]
             verdicts[row, node.goes_on] = child.verdict
             node = child
     return asked, verdicts
-
-
-def _recorded(cases: Cases, concept: Concept, row: int) -> Cell:
-    if concept.name not in cases.columns:
-        return concept.marks.unknown
-    return cases.columns[concept.name].item(row)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ...cases.folds import Cases
-from ...inference.consultation.sampling import Sampler
 from ...inference.engine import Engine
 from ...inference.rules.compiler import Compiler
 from ...inference.working_memory import WorkingMemory
+from ...knowledge.answers import Answers
 from ...knowledge.concepts import Array, Concept, Number, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
@@ -107,15 +107,13 @@ def _network_for(model: Model, goal: Concept, name: str | None) -> Network:
 def _synthetic_cases(engine: Engine, random: np.random.Generator) -> Cases:
     """Answers drawn from the model of answers."""
     n = SYNTHETIC_CASES
-    sampler = Sampler(engine)
-    names = list(engine.model.asked)
-    latent_classes = random.choice(len(sampler.shares), n, p=sampler.shares / sampler.shares.sum(dtype=float))
-    draws = random.integers(sampler.grain, size=(len(names), n))
-    columns = sampler.cells(sampler.picks(names, latent_classes, draws))
+    answer_model = engine.answer_model
+    shares = answer_model.shares / answer_model.shares.sum(dtype=float)
+    columns = answer_model.draw_cells(list(engine.model.asked), random.choice(len(shares), n, p=shares), random)
     binned = engine.training.latent_classes.edges if engine.training.latent_classes else {}
     for name in binned:
-        if len(sampler.answers[name]) > FEW_LEVELS:
-            typical = sampler.answers[name][:-1]  # the last is "unknown"
+        if len(answer_model.options(name).cells) > FEW_LEVELS:
+            typical = answer_model.options(name).cells[:-1]  # the last is "unknown"
             columns[name] = _jittered(columns[name], typical, random)
     return Cases(columns, n)
 
@@ -137,8 +135,8 @@ def _labelled_by(engine: Engine, network: Network, goal: str, real: Cases, synth
         for name, cells in synthetic.columns.items()
     }
     n = real.n + synthetic.n
-    memory = WorkingMemory(engine, answers, n, strict=False)
-    columns = {goal: memory.readings[network.name][goal].cells()}
+    memory = WorkingMemory(engine, Answers(answers, n), strict=False)
+    columns = {goal: memory.outputs[network.name][goal].cells()}
     for name in network.inputs:  # the rules will have no guards, so what does not apply is unknown to them
         cells = memory.cells[name]
         columns[name] = np.where(concepts[name].known(cells), cells, concepts[name].marks.unknown)
@@ -177,7 +175,7 @@ def _fidelity(
     """
     model = build(document, Source(""))
     answers = {name: cases.columns[name] for name in model.asked}
-    memory = WorkingMemory(Engine(model, Training()), answers, cases.n)
+    memory = WorkingMemory(Engine(model, Training()), Answers(answers, cases.n))
     labels = cases.columns[goal.name]
     figures = []
     for rule, written in zip(rules, model.rules):

@@ -9,9 +9,10 @@ import numpy as np
 
 from ...cases.folds import Cases, Fold, activity, required_folds
 from ...inference.networks.network import CompiledNetwork
+from ...inference.plan import NetworkStep
 from ...knowledge.concepts import Array, Concept, Number
 from ...knowledge.errors import ExpertError
-from ...knowledge.model import Model, Step
+from ...knowledge.model import Model
 from ...knowledge.networks import Network
 from ...knowledge.words import quoted
 from ...language.builder import build
@@ -20,7 +21,7 @@ from ...language.source import Document, Source
 from ...language.validation import validate
 from ...learning.classic import ClassicTrainer, Run
 from ...learning.ensemble.recipe import learn_by_recipe
-from ...learning.pipeline import Rehearsal
+from ...learning.pipeline import Pipeline
 from .. import metrics
 from ..workers import Workers
 from .grid import Grid, SearchSpace, Setting
@@ -137,10 +138,10 @@ def _fit_stack(models: Sequence[Model], name: str, cases: Cases, fold: Fold, see
     """Trains a network in each of these models, which differ only in its rate and momentum."""
     model = models[0]
     network = model.networks[name]
-    rehearsal = Rehearsal(model, cases, seed)
-    before_it = model.upstream(model.needs[Step(name, is_network=True)])
-    rehearsal.take([step for step in rehearsal.engine.steps if step in before_it and step not in rehearsal.early])
-    whole, labelled_rows = rehearsal.task(network)
+    pipeline = Pipeline(model, cases, seed)
+    step = next(each for each in pipeline.plan.steps if isinstance(each, NetworkStep) and each.network == name)
+    pipeline.walk(pipeline.plan.before(step.reads)[0])
+    whole, labelled_rows = pipeline.task(network)
     train_rows, test_rows = (np.flatnonzero(np.isin(labelled_rows, rows)) for rows in fold)
 
     task = replace(whole, cases=whole.cases.take(train_rows), rule_premises={}, given_folds=None)
@@ -152,11 +153,12 @@ def _fit_stack(models: Sequence[Model], name: str, cases: Cases, fold: Fold, see
         trained = ClassicTrainer(task).train([Run(each.networks[name].learn, every_row) for each in models], seed)  # type: ignore[arg-type]
 
     test = whole.cases.take(test_rows)
+    facts = {key: pipeline.memory.cells[key][labelled_rows[test_rows]] for key in step.reads}
     goal = whole.outputs[0]
     fits = []
     for weights, report in trained:
         if weights:
-            outputs = CompiledNetwork(model, network, weights, rehearsal.tallies).many(test.columns, test.n)
+            outputs = CompiledNetwork(model, step, weights, pipeline.tallies).run(facts, test.n)
             predicted = outputs[goal.name].cells()
         else:  # it diverged
             predicted = goal.blank(test.n)

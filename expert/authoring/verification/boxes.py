@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from ...inference.rules.compiler import Compiler
-from ...inference.rules.rulebook import Rulebook, tabled
-from ...knowledge.concepts import Array
-from ...knowledge.expressions import Condition, Has
+from ...inference.rules.rulebook import Rulebook
+from ...knowledge.concepts import Array, Several
+from ...knowledge.expressions import AtLeast, Condition, Has, Is, IsUnknown, Not, concepts_in, threshold, walk
 from .domains import Domains
 
 
@@ -67,7 +67,10 @@ def _side_of(test: Condition, domains: Domains) -> str | None:
     concepts = domains.model.concepts
     if isinstance(test, Has) and domains.is_exact(concepts[test.concept]):
         return test.concept
-    return tabled(test, concepts)
+    names = concepts_in(test)
+    leaves = (node for node in walk(test) if isinstance(node, Condition) and not isinstance(node, Not | AtLeast))
+    is_plain = all(isinstance(leaf, Is | IsUnknown) or threshold(leaf) for leaf in leaves)
+    return names[0] if len(names) == 1 and is_plain and not isinstance(concepts[names[0]], Several) else None
 
 
 def _intersect(these: Array, those: Array) -> Array:

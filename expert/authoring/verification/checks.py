@@ -6,17 +6,18 @@ from typing import Any, Literal
 
 from ...cases.folds import Cases
 from ...cases.table import Table
-from ...inference.consultation.sampling import tolerance
 from ...inference.engine import Engine
-from ...inference.verdicts import Decision
-from ...knowledge.concepts import Answer, Concept
+from ...inference.results import Results
+from ...inference.sameness import same_answer, tolerance
+from ...inference.working_memory import WorkingMemory
+from ...knowledge.answers import Answers
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ...knowledge.words import count, listed
 from ...language.source import KEY, Source, Where
 from ..relevance import relevant_concepts
 from .anomalies import Anomalies
-from .contradictions import ROUNDING, contradictions
+from .contradictions import contradictions
 from .rule_base import RuleBase
 from .trials import Example, trials
 
@@ -97,17 +98,19 @@ class Verifier:
     def _failures(self, engine: Engine, place: int) -> Iterator[Finding]:
         scenario = self.model.scenarios[place]
         try:
-            decision = Decision(engine, engine.read(scenario.given))
+            results = Results(
+                WorkingMemory(engine, Answers.of_one(self.model.concepts, self.model.read(scenario.given)))
+            )
         except ExpertError as error:
             yield self._finding("error", "scenario", ("scenarios", place), f"{scenario.name} fails: {error}")
             return
         for name, expected in scenario.expect.items():
             concept = self.model.concepts[name]
-            verdict = decision[name]
-            if _meets(engine, concept, verdict.value, expected):
+            value, origin = results.of(name).answer(0), results.of(name).origin[0]
+            if same_answer(value, expected, tolerance(engine, concept)):
                 continue
-            message = f"{scenario.name} fails: `{name}` is {concept.say(verdict.value)}, not {concept.say(expected)}"
-            help = f"it comes from `{verdict.source}`" if verdict.source else ""
+            message = f"{scenario.name} fails: `{name}` is {concept.say(value)}, not {concept.say(expected)}"
+            help = f"it comes from `{origin.source}`" if origin else ""
             yield self._finding("error", "scenario", ("scenarios", place, "expect", name), message, help)
 
     def _dead(self, rule: str) -> Finding:
@@ -134,11 +137,3 @@ class Verifier:
         if help:
             message += f"\n  help: {help}"
         return Finding(severity, kind, self.source.point(self.source.span(where), message))
-
-
-def _meets(engine: Engine, concept: Concept, value: Answer, expected: Answer) -> bool:
-    if isinstance(value, float) and isinstance(expected, float):
-        return abs(value - expected) <= max(tolerance(engine, concept), ROUNDING * abs(expected))
-    if isinstance(value, tuple) and isinstance(expected, tuple):
-        return set(value) == set(expected)
-    return value == expected

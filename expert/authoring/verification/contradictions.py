@@ -7,17 +7,15 @@ import numpy as np
 from ...cases.folds import Cases
 from ...inference.distinct import places
 from ...inference.engine import Engine
-from ...inference.rules.rulebook import Clause
+from ...inference.rules.clauses import Clause
+from ...inference.sameness import AS_SHOWN, same_cells
 from ...inference.working_memory import WorkingMemory
 from ...knowledge.concepts import Array, Concept
-
-ROUNDING = 1e-6  # the relative gap between a recorded number and a calculated one that is no disagreement
 
 
 def contradictions(engine: Engine, cases: Cases) -> Iterator[tuple[str, list[int]]]:
     """Each rule that is contradicted on a concept, with the rows of those cases."""
-    answers = {name: cells for name, cells in cases.columns.items() if name in engine.model.asked}
-    memory = WorkingMemory(engine, answers, cases.n)
+    memory = WorkingMemory(engine, cases.answers)
     for name in memory.rulings:
         if name not in cases.columns:
             continue
@@ -39,18 +37,16 @@ def _firm_clauses_in_effect(memory: WorkingMemory, name: str) -> Iterator[tuple[
     """The clauses that fired and the vetoes that held, each with a mask of cases in which it did."""
     book = memory.engine.rulebooks[name]
     rulings = memory.rulings[name]
-    for outcome, (standing, ruling) in enumerate(zip(rulings.standings, rulings.each)):
-        holding, _ = book.split(standing)
-        vetoes = holding & ~book.firm & ~book.strong
+    for outcome, ruling in enumerate(rulings.each):
         cases = rulings.which == outcome
-        for place in places(ruling.fired | vetoes):
+        for place in places(ruling.fired | ruling.vetoes):
             yield book.clauses[place], cases
 
 
 def _contradicts(clause: Clause, concept: Concept, recorded: Array, concluded: Array) -> Array:
     conclusion = clause.conclusion
     if conclusion.value is None:
-        return ~np.isclose(recorded, concluded, rtol=ROUNDING, atol=concept.tolerance or 0)
+        return concept.known(concluded) & ~same_cells(concept, recorded, concluded, concept.tolerance or 0, AS_SHOWN)
     if clause.chances:  # a rule on a chance is a policy, which no single outcome refutes
         return np.zeros(len(recorded), bool)
     has_value = concept.bits(recorded)[:, conclusion.value]

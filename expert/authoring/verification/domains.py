@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...inference.consultation.sampling import telling_numbers
+from ...inference.answer_model import telling_numbers
 from ...inference.engine import Engine
 from ...knowledge.concepts import Array, Concept, Number, Several
 from ...knowledge.concepts.several import ALL_SETS_UP_TO
@@ -16,7 +16,6 @@ class Domains(dict[str, Array]):
     """By concept: its known cells; then unknown, where a rule could notice; then inapplicable, where it can be."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
         self.model = engine.model
         nodes = (node for expression in self.model.expressions for node in walk(expression))
         self._tested_for_unknown = {node.concept for node in nodes if isinstance(node, IsUnknown)}
@@ -44,7 +43,7 @@ class Domains(dict[str, Array]):
         return not (isinstance(concept, Number) and concept.name in self.model.measured)
 
     def _numbers(self, concept: Number) -> Array:
-        numbers = telling_numbers(self._engine, concept)
+        numbers = telling_numbers(self.model, concept)
         if concept.name in self.model.measured:
             spread = concept.even_cells() if concept.range else MAGNITUDES
             numbers = np.union1d(numbers, spread)

@@ -13,6 +13,7 @@ import numpy as np
 from ...inference.engine import Engine
 from ...inference.networks.completions import every_combination
 from ...inference.working_memory import WorkingMemory
+from ...knowledge.answers import Answers
 from ...knowledge.concepts import Answer, Array
 from ...knowledge.weights import Training
 from .boxes import Boxes
@@ -60,7 +61,7 @@ class Trial:
         else:
             self.n, self._picks = self._sample(most_cases)
         cases = {name: self._answers[name][picks] for name, picks in self._picks.items()}
-        self.memory = WorkingMemory(engine, cases, self.n, strict=False)
+        self.memory = WorkingMemory(engine, Answers(cases, self.n), strict=False)
 
     def is_exhaustive(self, name: str) -> bool:
         """Whether the cases hold every combination of the answers behind a concept. What none shows is then false."""

@@ -1,177 +1,130 @@
 """The next question, or the reason to stop. A pure function of the answers."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...knowledge.concepts import Cell, Concept, Number
+from ...knowledge.concepts import Concept, Number
 from ...knowledge.expressions import concepts_in
 from ...knowledge.model import Step
-from ...knowledge.words import listed, quoted
 from ..dependencies import Dependencies
-from ..guarantees import bounded, ends_of, guaranteed, mattering
-from ..verdicts import Decision
-from .sampling import Prospects, Sampler
+from ..guarantees import Trial, guaranteed, of_one_case, trial, unbounded
+from ..remarks import GuardsQuestion, NeededByNetwork, NeededByRules, Purpose, TellsApart
+from ..results import Results
+from .information import information, told_apart
+from .sampling import Sample
 
 Status = Literal["open", "final", "settled", "provisional"]
+TIE_DIGITS = 9  # questions whose information agrees so far are asked in the author's order
+_NEXT_TO_NOTHING = 1e-9  # of information or of cost, so that the cheaper of two useless questions wins
 
 
-def describe(concept: Concept) -> dict[str, Any]:
-    """All that a form needs to ask about a concept, as JSON."""
-    return {
-        "concept": concept.name,
-        "label": concept.wording,
-        "text": concept.asking,
-        "help": concept.help,
-        "kind": concept.kind,
-        "values": list(concept.names),
-        "labels": {value.name: value.label for value in concept.values if value.label},
-        "at_least": concept.at_least,
-        "unit": concept.unit,
-        "range": list(concept.range) if concept.range else None,
-        "whole": concept.whole,
-    }
-
-
-@dataclass(frozen=True)
-class Question:
-    concept: str
-    text: str
-    values: tuple[str, ...]  # empty for a number
-    why: str
-    about: Concept
-
-    def to_dict(self) -> dict[str, Any]:
-        return {**describe(self.about), "why": self.why}
-
-    def __repr__(self) -> str:
-        return f"Question(concept={self.concept!r}, text={self.text!r}, values={self.values!r})"
-
-
-@dataclass(frozen=True)
-class Turn:
-    """Where a consultation stands. `question` is None when it is over."""
-
-    question: Question | None
-    status: Status
-    decision: Decision
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "question": self.question and self.question.to_dict(),
-            "status": self.status,
-            "decision": self.decision.to_dict(),
-        }
+class Choice(NamedTuple):
+    question: Concept
+    serves: Concept  # the question for whose sake it is asked, which is another where a guard comes first
 
 
 class Consultation:
-    def __init__(self, sampler: Sampler, told: Mapping[str, Cell], goals: Sequence[str]) -> None:
-        engine = sampler.engine
-        self.sampler, self.model, self.told, self.goals = sampler, engine.model, list(told), goals
-        self.decision = Decision(engine, engine.read({}) | dict(told))
-        self.run = self.decision.decisions.run
-        self.unsaid = {name for name, cell in told.items() if self.model.concepts[name].unknown(cell)}
-        self.loose = Dependencies(self.run, self.unsaid) if self.unsaid else self.decision.decisions.loose_ends
-        ends = ends_of(self.loose, goals)
-        self.open = self.loose.names(int(ends.missing))
-        unconcluded = [goal for goal in goals if self.model.concepts[goal].unknown(self.run.cells[goal][0])]
-        self.needed = set(
-            self.loose.names(int(ends.needed | (ends_of(self.loose, unconcluded).missing if unconcluded else 0)))
-        )
+    """`results` are of one case. `told` are the concepts that have been answered, if only by "cannot say"."""
+
+    def __init__(self, results: Results, told: Collection[str], goals: Sequence[str]) -> None:
+        self.results, self.memory, self.model, self.goals = results, results.memory, results.model, goals
+        answers, asked = self.memory.answers, self.model.asked
+        # What could not be said, or only in part, is not asked again.
+        self.closed = [name for name in told if name in asked and asked[name].unknown(answers.cells(asked[name])[0])]
+        self.dependencies = Dependencies(self.memory, self.closed) if self.closed else results.dependencies
+        self.doubts = of_one_case(self.dependencies, goals)
+        self.open = self.dependencies.names(int(self.doubts.questions))
+        unconcluded = [goal for goal in goals if self.model.concepts[goal].unknown(self.memory.cells[goal][0])]
+        needed = self.doubts.needed | of_one_case(self.dependencies, unconcluded).questions
+        self.needed = set(self.dependencies.names(int(needed)))
 
     @cached_property
-    def prospects(self) -> Prospects:
-        return Prospects(self.sampler, self.run, self.told, self.open, self.goals)
+    def sample(self) -> Sample:
+        return Sample(self.memory, self.closed, self.open, self.goals)
 
-    def turn(self, certainty: float) -> Turn:
-        if not (names := self.worth_asking(certainty)):
-            return Turn(None, self._status(certainty), self.decision)
-        concept, serves = self.best(names)
-        return Turn(
-            Question(concept.name, concept.asking, concept.names, self._why(concept, serves), concept),
-            "open",
-            self.decision,
-        )
+    @cached_property
+    def _trial(self) -> Trial | None:
+        return trial(self.memory, self.open)
 
     def worth_asking(self, certainty: float) -> list[str]:
+        """What a rule or `required` waits for; else, while the risk is too high, whatever could change a verdict."""
         if not self.open:
             return []
-        content = certainty < 1 and self.prospects.risk < 1 - certainty
-        if content and not self.needed:
+        sure_enough = certainty < 1 and self.sample.risk < 1 - certainty
+        if sure_enough and not self.needed:
             return []
-        return [name for name in self._mattering if name in self.needed] or ([] if content else self._mattering)
+        if needed := [name for name in self._changing if name in self.needed]:
+            return needed
+        return self._deciding if sure_enough else self._changing or self._deciding
 
     @cached_property
-    def _mattering(self) -> list[str]:
-        """The open questions, less those that can be shown to change nothing."""
-        if (names := mattering(self.run, self.open, self.goals)) is not None:
-            return names
-        return list(self.open if self.prospects.changes.any() else bounded(self.run, self.goals, self.unsaid))
+    def _changing(self) -> list[str]:
+        """The open questions, less those that can be shown to change no verdict."""
+        if self._trial:
+            return self._trial.changing(self.goals)
+        return list(self.open if self.sample.costs.any() else unbounded(self.memory, self.goals, self.closed))
 
-    def best(self, names: Sequence[str]) -> tuple[Concept, Concept]:
-        """The question to ask, and the one for whose sake it is asked, which differs where a guard comes first."""
-        costs = np.array([max(self.model.concepts[name].cost, 1e-9) for name in names])
-        worth = (self.prospects.information(names).round(9) + 1e-9) / costs if len(names) > 1 else costs
+    @cached_property
+    def _deciding(self) -> list[str]:
+        """The questions that could decide a pending rule, though what cannot be said keeps them from changing more."""
+        if not self.closed or not self._trial or not self._is_pending():
+            return []
+        later = Dependencies(self._trial.later)
+        return [name for name in self._trial.bearing_on(later.of(*self.goals).pending) if name in self.needed]
+
+    def _is_pending(self) -> bool:
+        return any(self.results.of(goal).doubts.pending[0] for goal in self.goals)
+
+    def best(self, names: Sequence[str]) -> Choice:
+        """The question that tells most for its cost."""
+        worth = 1 / np.array([max(self.model.concepts[name].cost, _NEXT_TO_NOTHING) for name in names])
+        if len(names) > 1:
+            worth *= information(self.sample, names).round(TIE_DIGITS) + _NEXT_TO_NOTHING
         wanted = self.model.concepts[names[int(worth.argmax())]]
-        if wanted.ask_if and not self.run.engine.guards[wanted.name](self.run.cells, False)[0].all():
-            first = self.loose.names(int(self.loose.of(concepts_in(wanted.ask_if)).missing[0]))
-            if first := tuple(name for name in first if name in self.open):
-                return self.best(first)[0], wanted
-        return wanted, wanted
+        if wanted.ask_if and not np.all(self.memory.guards[wanted.name][0]):
+            behind_guard = of_one_case(self.dependencies, concepts_in(wanted.ask_if)).questions
+            if first := [name for name in self.dependencies.names(int(behind_guard)) if name in self.open]:
+                return Choice(self.best(first).question, wanted)
+        return Choice(wanted, wanted)
 
-    def _status(self, certainty: float) -> Status:
-        loose = self.decision.decisions.loose_ends
-        ends = ends_of(loose, self.goals)
-        if not ends.missing:
+    def status(self, certainty: float) -> Status:
+        """Once no question is worth asking. Here, what could not be said might be anything."""
+        everything = self.results.dependencies
+        names = everything.names(int(of_one_case(everything, self.goals).questions))
+        if not names:
             return "final"
-        unknown = loose.names(int(ends.missing))
-        prospects = (
-            Prospects(self.sampler, self.run, self.told, unknown, self.goals, blanks=False)
-            if self.unsaid
-            else self.prospects
-        )
-        if not prospects.changes.any() and guaranteed(self.run, self.goals):
+        sample = Sample(self.memory, self.closed, names, self.goals, blanks=False) if self.closed else self.sample
+        if not sample.costs.any() and guaranteed(self.memory, self.goals):
+            for goal in self.goals:
+                self.results.of(goal).mark_final()
             return "final"
-        return "settled" if not ends.pending and prospects.risk < 1 - certainty else "provisional"
+        return "settled" if not self._is_pending() and sample.risk < 1 - certainty else "provisional"
 
-    def _why(self, concept: Concept, serves: Concept) -> str:
-        model = self.model
-        if serves is not concept:
-            return f"It shows whether to ask about {serves.wording}."
-        waiting = self.loose.rule_names(int(ends_of(self.loose, self.goals).pending))
-        upstream = model.upstream(map(Step, self.goals))
-        watching = [
-            rule
-            for rule in model.rules
-            if concept.name in rule.reads and any(Step(each.concept) in upstream for each in rule.conclusions)
-        ]
-        rules = [
-            rule
-            for rule in model.rules
-            if rule.name in waiting and (concept.name in rule.reads or concept.name in model.questions_for(rule.reads))
-        ]
-        if rules := rules or (watching if concept.name in self.needed else []):
-            rules.sort(key=lambda rule: concept.name not in rule.reads)
-            others = (
-                f" So {'does' if len(rules) == 2 else 'do'} {quoted([rule.name for rule in rules[1:]], most=4)}."
-                * (len(rules) > 1)
-            )
-            return f"Rule `{rules[0].name}` needs it: {rules[0].text}.{others}"
+    def purpose(self, choice: Choice) -> Purpose:
+        concept, model = choice.question, self.model
+        if choice.serves is not concept:
+            return GuardsQuestion(choice.serves.name)
+        if rules := self._rules_waiting_for(concept.name):
+            return NeededByRules(rules)
         if concept.required:
-            return "No network concludes without it."
+            return NeededByNetwork()
         goal = model.concepts[next(goal for goal in self.goals if concept.name in model.questions_for([goal]))]
-        told_apart = self._told_apart(concept, goal) if not isinstance(goal, Number) else []
-        if len(told_apart) < 2:
-            return f"It could change the verdict on {goal.wording}."
-        return f"It helps to tell {told_apart[0]} from {listed(told_apart[1:], 'or')}."
+        return TellsApart(goal.name, () if isinstance(goal, Number) else told_apart(self.sample, concept.name, goal))
 
-    def _told_apart(self, concept: Concept, goal: Concept) -> list[str]:
-        """The verdicts whose chances move most with the answer."""
-        joint = self.prospects.joint([concept.name], goal.name)[0]
-        moves = abs(joint - np.outer(joint.sum(1), joint.sum(0))).sum(0)
-        cells = np.unique(self.prospects.later.cells[goal.name])
-        best = [at for at in np.argsort(-moves, kind="stable")[:3] if moves[at] > moves.max() / 3 and cells[at] >= 0]
-        return [goal.call(goal.answer(cells[at])) for at in best]
+    def _rules_waiting_for(self, name: str) -> tuple[str, ...]:
+        """Those that read it come before those that read what is concluded from it."""
+        model = self.model
+        pending = [
+            model.rules[model.rule_places[each]] for each in self.dependencies.rule_names(int(self.doubts.pending))
+        ]
+        if pending:
+            follows = {name, *(key for step in self.memory.engine.plan.after(name) for key in step.writes)}
+            pending = [rule for rule in pending if not follows.isdisjoint(rule.reads)]
+        if not pending and name in self.needed:  # as by a rule that tests whether it is known
+            upstream = model.upstream(map(Step, self.goals))
+            reading = (rule for rule in model.rules if name in rule.reads)
+            pending = [rule for rule in reading if any(Step(each.concept) in upstream for each in rule.conclusions)]
+        return tuple(rule.name for rule in sorted(pending, key=lambda rule: name not in rule.reads))

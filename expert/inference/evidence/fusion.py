@@ -1,6 +1,6 @@
-"""Evidence at work: fused networks, and rules with a strength."""
+"""Fused networks, and rules with a strength."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,15 +8,21 @@ import numpy as np
 
 from ...knowledge import evidence
 from ...knowledge.activations import ACTIVATIONS
-from ...knowledge.concepts import Array, Concept, Several, Word
+from ...knowledge.concepts import Array, Concept, Several
 from ...knowledge.expressions import AtLeast, Condition, Has, Is
 from ...knowledge.rules import Conclusion
 from ...knowledge.weights import Credibility
-from ..networks.network import NetworkOutput
+from ..facts import Facts
+from ..networks.output import NetworkOutput
 from ..networks.scores import Scores
-from ..rules.compiler import Case, Compiler
+from ..plan import RulesStep
+from ..rules.compiler import Compiler
 
 YES, NO = 1, 2  # the frame on which each of several values is weighed
+TIE_DIGITS = 12  # so that a tie on paper is a tie here
+LEAST_CHANCE = 1e-12  # whose logarithm is taken
+
+Degrees = Callable[[str], Array | None]  # by concept: (cases, values), how strongly each is held; None if simply so
 
 
 class Support(NamedTuple):
@@ -27,20 +33,36 @@ class Support(NamedTuple):
     strength: Array
 
 
-def degree(condition: Condition, case: Case, leanings: Mapping[str, Array], compiler: Compiler) -> Any:
-    """How strongly a condition holds: as its weakest premise, in the manner of MYCIN.
+def supports_of(
+    step: RulesStep, facts: Facts, degrees: Degrees, concepts: Mapping[str, Concept], n: int
+) -> list[Support]:
+    strong = dict.fromkeys(
+        (rule, each)
+        for rule in step.rules
+        for each in rule.conclusions
+        if each.strength and each.concept == step.concept
+    )
+    held = {name: degrees(name) for name in {read for rule, _ in strong for read in rule.reads}}
+    unsure = {name: each for name, each in held.items() if each is not None}
+    compiler = Compiler(concepts)
+    return [
+        Support(rule.name, each, np.full(n, each.strength) * _degree(rule.condition, facts, unsure, compiler))
+        for rule, each in strong
+    ]
 
-    `leanings` has (cases, values) degrees for the concepts that are not sure.
-    """
+
+def _degree(condition: Condition, facts: Facts, unsure: Mapping[str, Array], compiler: Compiler) -> Any:
+    """How strongly a condition holds: as its weakest premise, in the manner of MYCIN."""
     if isinstance(condition, AtLeast):
-        degrees = np.broadcast_arrays(*(degree(part, case, leanings, compiler) for part in condition.parts))
+        degrees = np.broadcast_arrays(*(_degree(part, facts, unsure, compiler) for part in condition.parts))
         return np.sort(degrees, axis=0)[-condition.n]
-    holds = compiler.test(condition)(case, False)[0]
+    holds = compiler.test(condition)(facts, False)[0]
     match condition:
-        case Is(name, values) if name in leanings:
-            return holds * np.minimum(leanings[name][:, sorted(values)].sum(1), 1)
-        case Has(name, value, present) if name in leanings:
-            return holds * (leanings[name][:, value] if present else 1 - leanings[name][:, value])
+        case Is(name, values) if name in unsure:
+            held = np.minimum(unsure[name][:, sorted(values)].sum(1), 1)
+            return holds * np.where(facts[name] >= 0, held, 1)  # with no verdict, it holds of every possibility
+        case Has(name, value, present) if name in unsure:
+            return holds * (unsure[name][:, value] if present else 1 - unsure[name][:, value])
     return holds * 1.0
 
 
@@ -49,49 +71,65 @@ class FusedEvidence(Scores):
         self,
         concept: Concept,
         source: str,
-        readings: Sequence[NetworkOutput],
+        networks: Sequence[NetworkOutput],
         supports: Sequence[Support],
-        trust: Credibility,
+        credibility: Credibility,
         rule: str,
         n: int,
     ) -> None:
-        self.concept, self.source, self.readings, self.supports, self.trust, self.n = (
-            concept,
-            source,
-            readings,
-            supports,
-            trust,
-            n,
-        )
-        self.calibrated = trust.calibration is not None
-        # A group with no answers knows only the usual shares of the values, which is no evidence on this case.
-        self.heard = [~each.silent & (each.share_known > 0) if len(readings) > 1 else ~each.silent for each in readings]
-        size = len(concept.values)
-        if isinstance(concept, Word):
-            combined = [self._combine((1 << size) - 1, {value: 1 << value for value in range(size)}, rule)]
-            self._sets = [(combined[0][0], 1 << value) for value in range(size)]
-        else:
-            combined = [self._combine(YES | NO, {value: YES}, rule) for value in range(size)]
-            self._sets = [(masses, YES) for masses, _ in combined]
-        self.conflict = np.max([np.broadcast_to(conflict, n) for _, conflict in combined], axis=0)
-        spoken = np.any([np.zeros(n, bool), *self.heard, *(each.strength > 0 for each in supports)], axis=0)
-        self.silent = ~spoken | (self.plausibility.sum(1) == 0) if isinstance(concept, Word) else ~spoken
+        self.concept, self.source, self.rule, self.n = concept, source, rule, n
+        self.networks, self.supports, self.credibility = networks, supports, credibility
+        self.calibrated = credibility.calibration is not None
+        self._is_several = isinstance(concept, Several)
 
-    def _combine(self, frame: int, sets: dict[int, int], rule: str) -> tuple[evidence.Masses, Any]:
+    def with_supports(self, supports: Sequence[Support]) -> "FusedEvidence":
+        return FusedEvidence(self.concept, self.source, self.networks, supports, self.credibility, self.rule, self.n)
+
+    @cached_property
+    def heard(self) -> list[Array]:
+        """For each network. One with no answers knows only the usual shares, which are no evidence on this case."""
+        if len(self.networks) == 1:
+            return [~self.networks[0].silent]
+        return [~each.silent & (each.share_known > 0) for each in self.networks]
+
+    @cached_property
+    def _combined(self) -> list[tuple[evidence.Masses, Any]]:
+        """The masses and the conflict on each frame: one of all the values, or a yes-or-no one for each of several."""
+        values = range(len(self.concept.values))
+        if self._is_several:
+            return [self._combine(YES | NO, {value: YES}) for value in values]
+        return [self._combine(self.concept.every_value, {value: 1 << value for value in values})]
+
+    def _combine(self, frame: int, sets: dict[int, int]) -> tuple[evidence.Masses, Any]:
         sources: list[evidence.Masses] = []
-        for reading, heard in zip(self.readings, self.heard):
-            chances = np.ascontiguousarray(np.transpose(reading.chances))  # type: ignore[arg-type]
+        for network, heard in zip(self.networks, self.heard):
+            assert network.chances is not None
+            chances = np.ascontiguousarray(network.chances.T)
             masses = {members: chances[value] for value, members in sets.items()}
-            if isinstance(self.concept, Several):
+            if self._is_several:
                 masses[NO] = 1 - masses[YES]
-            sources.append(evidence.discount(masses, self.trust.by_network.get(reading.source, 1.0) * heard, frame))
+            credibility = self.credibility.by_network.get(network.source, 1.0)
+            sources.append(evidence.discount(masses, credibility * heard, frame))
         for _, conclusion, strength in self.supports:
             if members := sets.get(conclusion.value or 0):
                 sources.append(evidence.support(frame ^ members if conclusion.veto else members, strength, frame))
-        return evidence.combine([source for source in sources if 0 not in source] or [{frame: 1.0}], frame, rule)
+        return evidence.combine([source for source in sources if 0 not in source] or [{frame: 1.0}], frame, self.rule)
 
-    def _by_value(self, measure: Any) -> Array:
-        return np.array([np.broadcast_to(measure(masses, members), self.n) for masses, members in self._sets]).T
+    def _by_value(self, measure: Callable[[evidence.Masses, int], Any]) -> Array:
+        if self._is_several:
+            columns = [measure(masses, YES) for masses, _ in self._combined]
+        else:
+            columns = [measure(self._combined[0][0], 1 << value) for value in range(len(self.concept.values))]
+        return np.array([np.broadcast_to(column, self.n) for column in columns]).T
+
+    @cached_property
+    def conflict(self) -> Array:
+        return np.max([np.broadcast_to(conflict, self.n) for _, conflict in self._combined], axis=0)
+
+    @cached_property
+    def silent(self) -> Array:  # type: ignore[override]
+        spoken = np.any([np.zeros(self.n, bool), *self.heard, *(each.strength > 0 for each in self.supports)], axis=0)
+        return ~spoken if self._is_several else ~spoken | (self.plausibility.sum(1) == 0)
 
     @cached_property
     def belief(self) -> Array:
@@ -107,25 +145,23 @@ class FusedEvidence(Scores):
 
     @cached_property
     def share_known(self) -> Array:
-        return np.mean([reading.share_known for reading in self.readings], axis=0)
+        return np.mean([each.share_known for each in self.networks], axis=0)
 
     @cached_property
     def sums(self) -> Array:
         """The pignistic chances as log odds, which calibration scales."""
-        logs = np.log(np.maximum(self.outputs, 1e-12))
-        return logs if isinstance(self.concept, Word) else logs - np.log(np.maximum(1 - self.outputs, 1e-12))
+        logs = np.log(np.maximum(self.outputs, LEAST_CHANCE))
+        return logs - np.log(np.maximum(1 - self.outputs, LEAST_CHANCE)) if self._is_several else logs
 
     @cached_property
     def chances(self) -> Array:
-        if self.trust.calibration is None:
+        calibration, by_conflict = self.credibility.calibration, self.credibility.by_conflict
+        if calibration is None:
             return self.outputs
-        activation = ACTIVATIONS["softmax" if isinstance(self.concept, Word) else "sigmoid"]
-        doubt = self.trust.by_conflict.at(self.conflict) if self.trust.by_conflict else 1
-        return activation.apply(self.sums * self.trust.calibration.at(self.share_known) * doubt)
+        factors = calibration.at(self.share_known) * (by_conflict.at(self.conflict) if by_conflict else 1)
+        return ACTIVATIONS["sigmoid" if self._is_several else "softmax"].apply(self.sums * factors)
 
     @cached_property
     def scores(self) -> Array:
-        outputs = self.outputs.round(12)  # so that a tie on paper is a tie here
-        if isinstance(self.concept, Several):
-            return np.where(self.belief > 0, outputs - 0.5, -np.inf)
-        return np.where(self.belief > 0, outputs, -np.inf)
+        outputs = self.outputs.round(TIE_DIGITS)
+        return np.where(self.belief > 0, outputs - 0.5 if self._is_several else outputs, -np.inf)

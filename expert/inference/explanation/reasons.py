@@ -1,173 +1,171 @@
 """Why a verdict is what it is. Every claim is tried on the engine before it is made."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ...knowledge.concepts import Answer, Array, Cell, Number
-from ...knowledge.expressions import concepts_in
-from ...knowledge.words import listed
-from ..distinct import places
-from ..engine import Engine
-from ..evidence.fusion import FusedEvidence
+from ...knowledge.concepts import Answer, Array, Number
+from ..facts import is_told
 from ..guarantees import guaranteed
 from ..propagation import chance_of_value, own_chances
-from ..verdicts import Decision, Decisions, plain
+from ..results import Results
+from ..sameness import same_verdicts
 from ..working_memory import WorkingMemory
-from .counterfactuals import Counterfactual, Search
+from .chain import Link, chain
+from .counterfactuals import Counterfactual, CounterfactualSearch
 
-GREEDY_STEPS = 6
+GREEDY_STEPS = 6  # answers that are added to a reason one at a time
+MOST_TRIED = 100  # answers, in one such step
 PROOF_TRIALS = 1000  # over the number of questions: how many sets of answers are tried as a proof
+FEWEST_PROOF_TRIALS, MOST_PROOF_TRIALS = 4, 24
+PROOF_RUNS = 4  # into which the answers are first cut, to be dropped a run at a time
+SHOWN = 5  # answers for the verdict, and against it
+LEAST_WEIGHT = 1 / 20  # of the weightiest answer's, for one to be shown
+# A reason's confidence is at most this far below the whole case's, and need not be above SURE_ENOUGH.
+CONFIDENCE_GIVEN_UP, SURE_ENOUGH = 0.02, 0.95
+LEAD_GIVEN_UP, LEAD_ENOUGH = 0.5, 3.0  # the same in log odds, where there is no confidence
+ROUNDING = 1e-5  # a case alone and in a table may differ by so much
+_LEAST_CHANCE = 1e-15
+_FAR = 1e30
 
 
-@dataclass(frozen=True)
-class Link:
-    """One step on the way to a verdict."""
+class Reasons:
+    """For one case. Each part is worked out when it is first read."""
 
-    concept: str
-    value: Answer
-    kind: str  # rule, veto, evidence, network, fusion, formula or otherwise
-    name: str
-    text: str = ""
-    because: str = ""
-
-
-class Explanation:
-    """Each part is worked out when it is first read."""
-
-    def __init__(self, engine: Engine, cells: Mapping[str, Cell], goal: str) -> None:
-        decision = Decision(engine, dict(cells))
-        self.goal, self.verdict = goal, decision[goal]
-        self._run, self._concepts, self._concept = (
-            decision.decisions.run,
-            engine.model.concepts,
-            engine.model.concepts[goal],
-        )
-        self._names = [
-            name for name in engine.model.questions_for([goal]) if self._concepts[name].known(self._run.cells[name][0])
-        ]
-
-    @property
-    def value(self) -> Answer:
-        return self.verdict.value
+    def __init__(self, results: Results, goal: str) -> None:
+        self.goal, self._results, self._memory = goal, results, results.memory
+        self._concepts, self._concept = results.model.concepts, results.model.concepts[goal]
+        self._full = results.of(goal)
+        questions = [self._concepts[name] for name in results.model.questions_for([goal])]
+        cells = self._memory.cells
+        self._questions = [each.name for each in questions if (each.known(cells[each.name]) | is_told(each, cells))[0]]
+        self._names = [*self._questions, *self._memory.denied]  # all that was said, and bears on it
+        self._has_verdict = bool(self._concept.known(self._full.cells[0]))
 
     def _answers(self, kept: Array) -> dict[str, Answer]:
-        return {
-            name: self._concepts[name].answer(self._run.cells[name][0]) for name, keep in zip(self._names, kept) if keep
-        }
+        said = (self._concepts[name] for name, keep in zip(self._names, kept) if keep)
+        return {each.name: each.answer(self._memory.answers.of_case(each, 0)) for each in said}
 
     def _with_only(self, kept: Array) -> WorkingMemory:
         """`kept` is (cases, answers)."""
-        given = {
-            name: np.where(keep, self._run.cells[name], self._concepts[name].marks.unknown)
-            for name, keep in zip(self._names, kept.T)
-        }
-        return WorkingMemory(self._run.engine, given, len(kept), strict=False)
+        answers = self._memory.answers.only(self._names).take(np.zeros(len(kept), np.intp))
+        hidden = {name: (~keep, self._concepts[name].marks.unknown) for name, keep in zip(self._names, kept.T)}
+        return WorkingMemory(self._memory.engine, answers.changed(self._concepts, hidden), strict=False)
 
-    def _support(self, run: WorkingMemory) -> Array:
+    def _is_same(self, memory: WorkingMemory) -> Array:
+        return same_verdicts(self._memory, np.zeros(memory.n, np.intp), memory, self.goal, exactly=True)
+
+    def _support(self, memory: WorkingMemory) -> Array:
         """How strongly each case speaks for this verdict, as log odds; for a number, how near it comes."""
-        cell = self._run.cells[self.goal]
+        cell = self._full.cells
         if isinstance(self._concept, Number):
-            return -np.nan_to_num(abs(run.cells[self.goal] - cell), nan=1e30, posinf=1e30)
-        chance = np.clip(
-            chance_of_value(self._concept, cell, own_chances(run, self.goal, calibrated=False)), 1e-15, 1 - 1e-15
-        )
+            gaps = self._concept.answers(memory.cells[self.goal]) - self._concept.answers(cell)
+            return -np.nan_to_num(abs(gaps), nan=_FAR)
+        chance = chance_of_value(self._concept, cell, own_chances(memory, self.goal, calibrated=False))
+        chance = np.clip(chance, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
         return np.log(chance / (1 - chance))
 
     @cached_property
     def _weights(self) -> Array:
         """What the verdict's support loses without each answer."""
-        support = self._support(self._with_only(~np.eye(len(self._names) + 1, len(self._names), dtype=bool)))
+        all_but_each = ~np.eye(len(self._names) + 1, len(self._names), dtype=bool)  # and last, all of them
+        support = self._support(self._with_only(all_but_each))
         return support[-1] - support[:-1]
 
-    def _ranked(self, weights: Array) -> dict[str, Answer]:
+    def _weightiest(self, weights: Array) -> dict[str, Answer]:
         answers = list(self._answers(np.ones(len(weights))).items())
-        least = max(abs(self._weights).max(initial=0) / 20, 1e-6)
-        return dict(answers[at] for at in np.argsort(-weights, kind="stable")[:5] if weights[at] > least)
+        least = max(abs(weights).max(initial=0) * LEAST_WEIGHT, ROUNDING / 10)
+        return dict(answers[at] for at in np.argsort(-weights, kind="stable")[:SHOWN] if weights[at] > least)
 
     @cached_property
     def supporting(self) -> dict[str, Answer]:
         """The answers without which the verdict would be weaker, the weightiest first. Empty for a number."""
-        return self._ranked(self._weights) if self._concept.values and self.value is not None else {}
+        return self._weightiest(self._weights) if self._concept.values and self._has_verdict else {}
 
     @cached_property
     def opposing(self) -> dict[str, Answer]:
         """The answers without which it would be stronger."""
-        return self._ranked(-self._weights) if self._concept.values and self.value is not None else {}
+        return self._weightiest(-self._weights) if self._concept.values and self._has_verdict else {}
 
     def _suffices(self, kept: Array) -> tuple[Array, Array]:
         """Whether each set of answers gives the verdict by itself, and its support."""
-        verdicts = Decisions(run := self._with_only(kept))[self.goal]
-        cell, full, support = self._run.cells[self.goal], self.verdict, self._support(run)
-        enough = (
-            abs(verdicts.cells - cell) <= (self._concept.tolerance or 0)
-            if isinstance(self._concept, Number)
-            else run.verdicts(self.goal) == self._run.verdicts(self.goal)
-        )
-        enough &= verdicts.source == full.source
-        if full.confidence is not None:
-            enough &= verdicts.confidence >= min(0.95, full.confidence - 0.02) + 1e-5
-        elif self._concept.values and self.goal in run.leanings:
+        memory = self._with_only(kept)
+        alone, support = Results(memory).of(self.goal), self._support(memory)
+        enough = self._is_same(memory) & (alone.origin == self._full.origin)
+        confidence = self._full.confidence[0]
+        if not np.isnan(confidence):
+            wanted = min(SURE_ENOUGH, confidence - CONFIDENCE_GIVEN_UP) + ROUNDING
+            if (rows := np.flatnonzero(enough)).size:  # reckoning confidence may be slow, so only these get it
+                some = alone if len(rows) == len(kept) else Results(self._with_only(kept[rows])).of(self.goal)
+                enough[rows] = some.confidence >= wanted
+        elif self._concept.values and self.goal in memory.scores:
             # With no confidence to keep, the reason must keep most of the lead, or a lucky average would pass for one.
-            enough &= support >= min(3.0, self._support(self._run)[0] - 0.5)
+            enough &= support >= min(LEAD_ENOUGH, self._support(self._memory)[0] - LEAD_GIVEN_UP)
         return enough, support
 
     @cached_property
     def reason(self) -> dict[str, Answer]:
         """A few of the answers, which alone give this verdict, and with a like confidence."""
-        unsure = self.verdict.confidence is None and self._concept.values
+        unsure = np.isnan(self._full.confidence[0]) and self._concept.values
         return self.proof if unsure and self.proof and len(self.proof) <= GREEDY_STEPS else self._sufficient
 
     @cached_property
     def _sufficient(self) -> dict[str, Answer]:
-        if self.value is None or not self._names:
+        if not self._has_verdict or not self._names:
             return {}
+        return self._answers(self._pruned(self._grown()))
+
+    def _grown(self) -> Array:
+        """Adds the answer that helps most, until they suffice."""
         kept, each = np.zeros(len(self._names), bool), np.eye(len(self._names), dtype=bool)
         order = np.argsort(-self._weights, kind="stable")
         for _ in range(min(GREEDY_STEPS, len(order))):
-            untried = order[~kept[order]][:100]
+            untried = order[~kept[order]][:MOST_TRIED]
             enough, support = self._suffices(kept | each[untried])
-            kept[untried[best := np.lexsort((-support, ~enough))[0]]] = True
+            best = np.lexsort((-support, ~enough))[0]
+            kept[untried[best]] = True
             if enough[best]:
-                break
-        else:  # no single answer led anywhere, as with a rule of many premises
-            growing = kept | np.logical_or.accumulate(each[order])
-            kept = growing[np.r_[self._suffices(growing[:-1])[0], True].argmax()] if len(order) > 1 else kept
+                return kept
+        if len(order) == 1:
+            return kept
+        # No single answer led anywhere, as with a rule of many premises. They are added in the order of their weights.
+        growing = kept | np.logical_or.accumulate(each[order])
+        return growing[np.r_[self._suffices(growing[:-1])[0], True].argmax()]
+
+    def _pruned(self, kept: Array) -> Array:
+        """Drops what is not needed: each time, as many as can go of those that could each go alone."""
+        each = np.eye(len(self._names), dtype=bool)
         while kept.sum() > 1:
             held = np.flatnonzero(kept)
             enough, support = self._suffices(kept & ~each[held])
             if not enough.any():
                 break
-            shrinking = kept & ~np.logical_or.accumulate(
-                each[held[enough][np.argsort(-support[enough], kind="stable")]]
-            )
-            kept = shrinking[np.flatnonzero(np.r_[True, (self._suffices(shrinking)[0] & shrinking.any(1))[1:]])[-1]]
-        return self._answers(kept)
+            spare = held[enough][np.argsort(-support[enough], kind="stable")]
+            shrinking = kept & ~np.logical_or.accumulate(each[spare])
+            still_enough = self._suffices(shrinking)[0] & shrinking.any(1)
+            kept = shrinking[np.flatnonzero(np.r_[True, still_enough[1:]])[-1]]
+        return kept
+
+    def _proves(self, kept: Array) -> bool:
+        memory = self._with_only(kept[None])
+        return bool(self._is_same(memory)[0]) and guaranteed(memory, [self.goal])
 
     @cached_property
     def proof(self) -> dict[str, Answer] | None:
         """Answers that guarantee the verdict whatever the rest are, or None."""
-        trials = max(4, min(24, PROOF_TRIALS // max(len(self._names), 1)))
-
-        def proves(kept: Array) -> bool:
-            nonlocal trials
-            trials -= 1
-            run = self._with_only(kept[None])
-            return bool((run.verdicts(self.goal) == self._run.verdicts(self.goal))[0]) and guaranteed(run, [self.goal])
-
         kept = np.ones(len(self._names), bool)
-        if self.value is None or not proves(kept):
+        if not self._has_verdict or not self._proves(kept):
             return None
         # Answers are dropped in runs, the lightest first. A run that cannot go is halved.
         in_reason = np.array([name in self._sufficient for name in self._names])
-        waiting = [each for each in np.array_split(np.lexsort((self._weights, in_reason)), 4) if len(each)]
-        while waiting and trials > 0:
-            fewer = kept.copy()
-            fewer[dropped := waiting.pop(0)] = False
-            if proves(fewer):
+        waiting = [run for run in np.array_split(np.lexsort((self._weights, in_reason)), PROOF_RUNS) if len(run)]
+        trials = np.clip(PROOF_TRIALS // max(len(self._names), 1), FEWEST_PROOF_TRIALS, MOST_PROOF_TRIALS)
+        for _ in range(trials - 1):
+            if not waiting:
+                break
+            dropped, fewer = waiting.pop(0), kept.copy()
+            fewer[dropped] = False
+            if self._proves(fewer):
                 kept = fewer
             elif len(dropped) > 1:
                 waiting = [*np.array_split(dropped, 2), *waiting]
@@ -176,69 +174,13 @@ class Explanation:
     @cached_property
     def counterfactuals(self) -> tuple[Counterfactual, ...]:
         """The nearest changes to the answers that give another verdict."""
-        return Search(self._run, self.goal, self._names).nearest()
+        return CounterfactualSearch(self._memory, self.goal, self._questions).nearest()
 
     def why_not(self, value: object) -> tuple[Counterfactual, ...]:
         """The nearest changes that would give this value."""
-        return Search(self._run, self.goal, self._names, self._concept.index(value)).nearest()
+        return CounterfactualSearch(self._memory, self.goal, self._questions, self._concept.index(value)).nearest()
 
     @cached_property
     def chain(self) -> tuple[Link, ...]:
         """The rules, networks and formulas behind the verdict, the earliest first."""
-        model, found, waiting = self._run.model, {}, [self.goal]
-        while waiting:
-            if (name := waiting.pop()) not in found and name in model.concluded:
-                found[name] = list(self._links(name))
-                waiting += [read for _, reads in found[name] for read in reads]
-        return tuple(link for step in model.order if not step.is_network for link, _ in found.get(step.name, ()))
-
-    def _links(self, name: str) -> Iterator[tuple[Link, Sequence[str]]]:
-        """Each with the concepts that it read."""
-        run, concept = self._run, self._concepts[name]
-        value = self.value if name == self.goal else concept.answer(run.cells[name][0])
-        if run.cells[name][0] == concept.marks.inapplicable:
-            return
-        if concept.formula and value is not None:
-            yield Link(name, value, "formula", name, concept.formula_text), concepts_in(concept.formula)
-        if (leaning := run.leanings.get(name)) and not run.ruled(name)[0]:
-            for network in run.model.networks_for.get(name, []):
-                reading = run.readings[network.name][name]
-                if not isinstance(leaning, FusedEvidence) or leaning.heard[leaning.readings.index(reading)][0]:
-                    yield Link(name, concept.answer(reading.cells()[0]), "network", network.name), network.inputs
-            if fusion := run.model.fusions.get(name):
-                yield Link(name, concept.answer(leaning.cells()[0]), "fusion", fusion.name, fusion.rule), ()
-        if rulings := run.rulings.get(name):
-            book, ruling = rulings.book, rulings.each[0]
-            sure = book.split(rulings.standings[0])[0]
-            acting = ruling.fired | sure & (book.all ^ book.firm) & ~(book.strong if run.ruled(name)[0] else 0)
-            for clause in {
-                (each.rule.name, each.conclusion): each for each in map(book.clauses.__getitem__, places(acting))
-            }.values():
-                rule, said = clause.rule, clause.conclusion
-                kind = "evidence" if said.strength else "veto" if said.veto else "rule"
-                yield (
-                    Link(
-                        name,
-                        value if said.value is None else concept.names[said.value],
-                        kind,
-                        rule.name,
-                        rule.text,
-                        rule.because,
-                    ),
-                    clause.reads,
-                )
-            if value is not None and not ruling.fired and run.ruled(name)[0]:
-                yield Link(name, value, "otherwise", name), ()
-
-    def to_dict(self) -> dict[str, Any]:
-        parts = {
-            part: plain(getattr(self, part)) for part in ("goal", "value", "reason", "proof", "supporting", "opposing")
-        }
-        lists = {
-            "chain": [plain(asdict(link)) for link in self.chain],
-            "counterfactuals": [each.to_dict() for each in self.counterfactuals],
-        }
-        return {**parts, **lists, "verdict": self.verdict.to_dict()}
-
-    def __repr__(self) -> str:
-        return f"<why {self.goal} is {self.value}: {listed(f'{name} = {each}' for name, each in self.reason.items())}>"
+        return chain(self._results, self.goal)

@@ -4,47 +4,75 @@ Each hidden node is held between two lines, and the lines are followed back to t
 each question can be picked by itself (Zhang and others, CROWN, 2018).
 """
 
-from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ...knowledge.activations import ACTIVATIONS
-from ...knowledge.concepts import Array, Number, Several, Word
-from ..dependencies import Dependencies
-from .forward import ramp
-from .network import RISING, CompiledNetwork, NetworkOutput
+from ...knowledge.concepts import Array, Concept, Number, Several
+from ...knowledge.concepts.number import LARGEST, ramp
+from ...knowledge.encodings import Encoding
+from ..facts import Facts, Possibilities, is_told, possibilities
+from .network import CompiledNetwork
+from .output import FIRES_ABOVE, NetworkOutput
+
+if TYPE_CHECKING:
+    from ..dependencies import Dependencies
 
 MARGIN = 1e-4  # far above the rounding of the sums
+SLACK = 1e-9  # keeps a node's two bounds apart, so that the line between them has a slope
+LARGEST_EXPONENT = 500  # whose exp is still a float
+LEAST_EXPONENT = -27  # a chance is never taken to be smaller than its exp
 
-Lines = tuple[Array, Array, Array, Array]  # the slope and offset of the line below, then of the line above
+
+class Lines(NamedTuple):
+    """For each node of a layer: a line below its activation, and one above."""
+
+    under_slope: Array
+    under_offset: Array
+    over_slope: Array
+    over_offset: Array
 
 
 class Bounds:
-    def __init__(self, runner: CompiledNetwork, cells: Mapping[str, Array]) -> None:
-        self.layers, encoder = runner.layers, runner.encoder
-        self.fixed = encoder.many(cells)[0].astype(float)
+    """For one case, whose cells that could change are marked open."""
+
+    def __init__(self, network: CompiledNetwork, facts: Facts) -> None:
+        self.layers, encoder = network.layers, network.encoder
+        self.fixed = encoder.many(facts)[0].astype(float)
         self.low, self.high = np.zeros((2, encoder.size))  # of the open nodes that vary by themselves
         self.choices: list[tuple[slice, Array]] = []  # each open word's nodes, and their rows
-        for concept, encoding, nodes in zip(runner.inputs, encoder.encodings, encoder.slices):
-            cell = cells[concept.name][0]
-            if cell != concept.marks.open and (
-                concept.known(cell) or not runner.completes or encoding.blank is not None
-            ):
-                continue
-            # The own recipe reads "cannot say" as every node off. Other weights give a mean over the answers.
-            off = np.zeros((int(not runner.completes or bool(concept.ask_if or concept.formula)), len(encoding.nodes)))
-            if isinstance(concept, Word):
-                self.choices.append((nodes, np.vstack([encoding.table, off])))
-            elif isinstance(concept, Several):
-                self.high[nodes] = 1
-            else:
-                raw = concept.name in runner.model.networks_for  # typed-in weights keep to no range
-                ends = ramp(np.array((not raw and concept.range) or (-1e300, 1e300))[:, None], encoding.table)
-                ends = np.vstack([ends, off])
-                self.low[nodes], self.high[nodes] = ends.min(0), ends.max(0)
+        for concept, encoding, nodes, completed in zip(
+            network.inputs, encoder.encodings, encoder.slices, network.completed
+        ):
+            cell = facts[concept.name][0]
+            is_open = cell == concept.marks.open
+            # A concept that is calculated from a partly known answer has a value in each of its completions.
+            if is_open or (not concept.known(cell) and (completed or cell != concept.marks.inapplicable)):
+                self.fixed[nodes] = 0
+                could = possibilities(concept, facts) if is_told(concept, facts)[0] or not completed else None
+                self._vary(concept, encoding, nodes, could, network.completes)
         self.lines: list[Lines] = []
         for level, layer in enumerate(self.layers[:-1]):
             self.lines.append(_lines(layer.activation, *self.between(level, None)))
+
+    def _vary(
+        self, concept: Concept, encoding: Encoding, nodes: slice, could: Possibilities | None, completes: bool
+    ) -> None:
+        """`could` is None where the outputs are a mean over completions, which heed no narrower possibilities."""
+        told = could is not None and bool(np.all(could.told))
+        # The own recipe reads "cannot say" as every node off. Other weights give a mean over the answers.
+        may_be_off = not told and (not completes or bool(concept.ask_if or concept.formula))
+        off = np.zeros((int(may_be_off), len(encoding.nodes)))
+        if isinstance(concept, Several):
+            self.high[nodes] = 1
+        elif isinstance(concept, Number):
+            ends = np.ravel([could.low, could.high]) if could else np.array([-LARGEST, LARGEST])
+            heights = np.vstack([ramp(np.clip(ends, -LARGEST, LARGEST)[:, None], encoding.table), off])
+            self.low[nodes], self.high[nodes] = heights.min(0), heights.max(0)
+        else:
+            rows = encoding.table[concept.members(np.ravel(could.values))[0]] if could and told else encoding.table
+            self.choices.append((nodes, np.vstack([rows, off])))
 
     def between(self, level: int, mix: Array | None) -> tuple[Array, Array]:
         """The least and greatest of a layer's sums, or of mixes (nodes, mixes) of them."""
@@ -53,99 +81,112 @@ class Bounds:
             low, high = self._over_inputs(layer.matrices[0])
             return low - layer.thresholds, high - layer.thresholds
         mix = np.eye(len(layer.nodes)) if mix is None else mix
-        on_sums: dict[int, Array] = {level + 1: np.hstack([mix, -mix])}
-        total = np.zeros(2 * mix.shape[1])
+        weights_on: dict[int, Array] = {level + 1: np.hstack([mix, -mix])}  # the greatest is minus the least of −mix
+        least = np.zeros(2 * mix.shape[1])
         for upper in range(level + 1, 0, -1):
-            if (weights := on_sums.get(upper)) is None:
+            if (weights := weights_on.get(upper)) is None:
                 continue
             if upper <= level:
-                under, under_offset, over, over_offset = self.lines[upper - 1]
-                total += under_offset @ np.maximum(weights, 0) + over_offset @ np.minimum(weights, 0)
-                weights = weights * np.where(weights > 0, under[:, None], over[:, None])
-            total -= self.layers[upper - 1].thresholds @ weights
+                lines = self.lines[upper - 1]
+                least += lines.under_offset @ np.maximum(weights, 0) + lines.over_offset @ np.minimum(weights, 0)
+                weights = weights * np.where(weights > 0, lines.under_slope[:, None], lines.over_slope[:, None])
+            least -= self.layers[upper - 1].thresholds @ weights
             for lower, matrix in zip(self.layers[upper - 1].reads, self.layers[upper - 1].matrices):
-                on_sums[lower] = on_sums.get(lower, 0) + matrix @ weights
-        total += self._over_inputs(on_sums[0])[0] if 0 in on_sums else 0
-        return total[: mix.shape[1]], -total[mix.shape[1] :]
+                weights_on[lower] = weights_on.get(lower, 0) + matrix @ weights
+        if 0 in weights_on:
+            least += self._over_inputs(weights_on[0])[0]
+        return least[: mix.shape[1]], -least[mix.shape[1] :]
 
     def _over_inputs(self, weights: Array) -> tuple[Array, Array]:
-        low = high = self.fixed @ weights
+        low = high = (self.fixed + np.where(self.low == self.high, self.low, 0)) @ weights
         if (varies := np.flatnonzero(self.low != self.high)).size:
             ends = self.low[varies, None] * weights[varies], self.high[varies, None] * weights[varies]
             low, high = low + np.minimum(*ends).sum(0), high + np.maximum(*ends).sum(0)
-        constant = np.where(self.low == self.high, self.low, 0) @ weights
         for nodes, rows in self.choices:
             each = rows @ weights[nodes]
             low, high = low + each.min(0), high + each.max(0)
-        return low + constant, high + constant
+        return low, high
 
 
 def _lines(activation: str, low: Array, high: Array) -> Lines:
-    slack = 1e-9 * (1 + abs(low) + abs(high))
-    low, high, flat = low - slack, high + slack, np.zeros(len(low))
+    slack = SLACK * (1 + abs(low) + abs(high))
+    low, high = low - slack, high + slack
+    zeros, ones = np.zeros(len(low)), np.ones(len(low))
     if activation == "linear":
-        return flat + 1, flat, flat + 1, flat
+        return Lines(ones, zeros, ones, zeros)
     if activation == "softmax":
-        return flat, flat, flat, flat + 1
+        return Lines(zeros, zeros, zeros, ones)
     apply, back = ACTIVATIONS[activation][:2]
     bottom, top = apply(low.copy()), apply(high.copy())
     if activation == "relu":
         chord = (top - bottom) / (high - low)
-        return (high > -low) * 1.0, flat, chord, bottom - chord * low
-    slope = np.minimum(back(bottom, flat + 1), back(top, flat + 1)) if back else flat
-    return slope, bottom - slope * low, slope, top - slope * high
+        return Lines(np.where(high > -low, ones, zeros), zeros, chord, bottom - chord * low)
+    slope = np.minimum(back(bottom, ones), back(top, ones)) if back else zeros
+    return Lines(slope, bottom - slope * low, slope, top - slope * high)
 
 
-def holds(ends: Dependencies, name: str) -> bool:
+def keeps_value(dependencies: "Dependencies", name: str) -> bool:
     """Whether the network that concludes a concept is sure to keep its value, among those not surely vetoed."""
-    reading = ends.run.leanings.get(name)
-    if not isinstance(reading, NetworkOutput) or reading.silent[0] or isinstance(reading.concept, Number):
+    memory, output = dependencies.memory, dependencies.memory.scores.get(name)
+    if not isinstance(output, NetworkOutput) or isinstance(output.concept, Number) or name in memory.engine.graded:
         return False
-    if name in ends.run.engine.graded:
+    network = memory.engine.networks[output.source]
+    if output.silent[0] or output.cells()[0] < 0 or not _always_speaks(network, dependencies.cells):
         return False
-    runner, concept, head = reading.runner, reading.concept, reading.head
-    unsure = [each for each in (*runner.required, *runner.inputs) if ends.cells[each.name][0] == each.marks.open]
-    if not unsure or any(each.required for each in unsure) or reading.cells()[0] < 0:
+    denied = memory.denied[name].tolist()[0] if name in memory.denied else 0
+    vetoed = denied
+    if rulings := dependencies.rulings.get(name):
+        surely, maybe = (rulings.book.vetoed(each) for each in rulings.book.split(rulings.standings[0]))
+        if surely != maybe:
+            return False
+        vetoed |= surely
+    if denied and output.concept.mistakes:
         return False
-    if runner.completes and not all(len(cells) for cells, _ in runner.possible):
-        return False  # "cannot say" of a number with no range would silence it
-    book, size = ends.run.engine.rulebooks.get(name), len(concept.values)
-    vetoes = [book.vetoed(each) for each in book.split(ends.loose[name].tolist()[0])] if book else [0, 0]
-    if vetoes[0] != vetoes[1]:
+    barred = output.concept.members(np.array([vetoed], output.concept.set_dtype))[0]
+    value = int(output.cells(barred[None])[0])
+    return value < 0 or _holds(output, Bounds(network, dependencies.cells), value, barred)
+
+
+def _always_speaks(network: CompiledNetwork, facts: Facts) -> bool:
+    """False where "cannot say" could silence it: of a required answer, or of a number with no range."""
+    if any(facts[each.name][0] == each.marks.open and not is_told(each, facts)[0] for each in network.required):
         return False
-    barred = np.array([vetoes[0] >> value & 1 for value in range(size)], bool)
-    bounds, own = Bounds(runner, ends.cells), np.eye(len(runner.layers[-1].nodes))[:, head.nodes]
-    apply = ACTIVATIONS[head.activation].apply
-    if head.activation == "softmax" and (head.reading != "best" or runner.weights.abstains):
-        return False
-    value = int(reading.cells(barred[None])[0])
-    if head.reading == "best" and head.activation in RISING and not runner.weights.abstains:
-        low, high = bounds.between(len(runner.layers) - 1, own - own[:, [value]])
-        rivals = ~barred & (np.arange(size) != value)
+    return all(len(cells) for cells, _ in network.possible)
+
+
+def _holds(output: NetworkOutput, bounds: Bounds, value: int, barred: Array) -> bool:
+    head, concept, last = output.nodes.head, output.concept, len(bounds.layers) - 1
+    own = np.eye(len(bounds.layers[-1].nodes))[:, head.nodes]
+    rivals = ~barred & (np.arange(len(concept.values)) != value)
+    if output.nodes.by_greatest_sum:
+        low, high = bounds.between(last, own - own[:, [value]])
         return (
-            _cheapest(reading, value, rivals, low, high) if concept.mistakes else bool((high[rivals] < -MARGIN).all())
+            _is_cheapest(output, value, rivals, low, high) if concept.mistakes else bool((high[rivals] < -MARGIN).all())
         )
-    low, high = bounds.between(len(runner.layers) - 1, own)
-    low, high = apply(low - MARGIN), apply(high + MARGIN)
+    if head.activation == "softmax":
+        return False
+    activation = ACTIVATIONS[head.activation]
+    low, high = bounds.between(last, own)
+    low, high = activation.apply(low - MARGIN), activation.apply(high + MARGIN)
     if head.reading == "nearest":
         distances = abs(head.origin + head.unit * np.array([low, high]) - concept.codes) + np.where(barred, np.inf, 0)
         return bool((distances.argmin(1) == value).all())
     if head.reading == "each":
-        middle = (1 + ACTIVATIONS[head.activation].off) / 2
+        middle = (1 + activation.off) / 2
         had = (low > middle) & ~barred
         return bool((had | (high <= middle) | barred).all() and had.sum() >= concept.at_least)
-    beaten = (
-        barred | (high < low[value]) | ((high == low[value]) & (np.arange(size) > value)) | (np.arange(size) == value)
-    )
-    return bool(beaten.all() and not concept.mistakes and (low[value] > 0.5 or not runner.weights.abstains))
+    beaten = (high < low[value]) | ((high == low[value]) & (np.arange(len(high)) > value))  # the first wins a tie
+    fires = low[value] > FIRES_ABOVE or not output.nodes.abstains
+    return bool(beaten[rivals].all() and not concept.mistakes and fires)
 
 
-def _cheapest(reading: NetworkOutput, value: int, rivals: Array, low: Array, high: Array) -> bool:
+def _is_cheapest(output: NetworkOutput, value: int, rivals: Array, low: Array, high: Array) -> bool:
     """Whether no rival can cost less. `low` and `high` bound each value's sum less the verdict's."""
-    if reading.head.activation != "softmax" or reading.runner.completes:
+    if output.nodes.head.activation != "softmax":
         return False
-    calibration = reading.runner.weights.calibrations.get(reading.concept.name)
+    calibration = output.nodes.calibration
     factors = np.array([calibration.factors.min(), calibration.factors.max()] if calibration else [1.0])[:, None]
-    least, most = np.exp(np.clip((factors * low).min(0), -500, 500)), np.exp(np.clip((factors * high).max(0), -27, 500))
-    extra = reading.concept.costs[rivals] - reading.concept.costs[value]
+    least = np.exp(np.clip((factors * low).min(0), -LARGEST_EXPONENT, LARGEST_EXPONENT))
+    most = np.exp(np.clip((factors * high).max(0), LEAST_EXPONENT, LARGEST_EXPONENT))
+    extra = output.concept.costs[rivals] - output.concept.costs[value]
     return bool((np.maximum(extra, 0) @ least + np.minimum(extra, 0) @ most * (1 + MARGIN) > 0).all())

@@ -1,11 +1,11 @@
-"""What an unknown concept might be, and how likely each answer is."""
+"""Completions: the ways in which unknown answers could be filled in."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...knowledge.concepts import Array, Concept, Number, Several, Word
+from ...knowledge.concepts import Array, Concept, Number
 from ...knowledge.weights import Tally
 
 ALL_UP_TO = 1024
@@ -16,22 +16,8 @@ def possible(concept: Concept, tally: Tally | None) -> tuple[Array, Array]:
     """Cells and their chances: as in the cases, else even. A number with no range and no cases has none."""
     if tally is not None and tally.counts.any():
         return tally.cells.astype(concept.dtype), tally.counts / tally.counts.sum()
-    cells: Array
-    if isinstance(concept, Word):
-        cells = np.arange(len(concept.values))
-    elif isinstance(concept, Several):
-        size = len(concept.values)
-        few = size <= 6
-        bits = concept.bits(np.arange(1 << size)) if few else np.random.default_rng(0).random((SAMPLE, size)) < 0.5
-        enough = bits[bits.sum(1) >= concept.at_least]
-        cells = concept.pack(enough if len(enough) else np.ones((1, size), bool))
-    elif concept.range:
-        low, high = concept.range
-        cells = low + (high - low) * (np.arange(16) + 0.5) / 16
-        cells = np.unique(np.clip(cells.round(), math.ceil(low), math.floor(high))) if concept.whole else cells
-    else:
-        cells = np.empty(0)
-    return cells.astype(concept.dtype), np.ones(len(cells)) / max(len(cells), 1)
+    cells = concept.even_cells()
+    return cells, np.ones(len(cells)) / max(len(cells), 1)
 
 
 def gaps_in(concept: Concept, cells: Array) -> Array:

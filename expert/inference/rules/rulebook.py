@@ -1,59 +1,31 @@
-"""The rules for one concept, compiled to tables of bits.
+"""The rules for one concept, and their precedence.
 
-Each way that a conclusion can be reached is a clause: a conjunction, with one bit. For each thing that the rules
-test, a table gives the clauses that each answer leaves standing. One `&` a table then finds every rule that fires.
+- A veto beats any conclusion, wherever it stands.
+- An earlier rule overrules a later one. Of several values, every rule adds its own.
+- Rules overrule networks and evidence.
+- With no network, `otherwise` holds where every rule is false.
+
+`Rulebook.ruling` applies this to what is known, and `Rulebook.contest` to what could yet be.
 """
 
-import math
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cached_property, lru_cache, reduce
-from itertools import product
 from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...knowledge.concepts import INAPPLICABLE, OPEN, UNKNOWN, Array, Cell, Concept, Number, Several
-from ...knowledge.concepts.partial import AGREEMENT
-from ...knowledge.expressions import (
-    AtLeast,
-    Condition,
-    Constant,
-    Is,
-    IsUnknown,
-    Not,
-    chances_in,
-    concepts_in,
-    threshold,
-    walk,
-)
-from ...knowledge.rules import Conclusion, Rule
-from ..distinct import bit_type, places
-from .compiler import Case, Compiler, Test, can_fail
+from ...knowledge.concepts import UNKNOWN, Array, Cell, Concept, Several
+from ...knowledge.expressions import Constant
+from ..distinct import OnDemand, bit_type, places
+from ..facts import Facts
+from ..plan import RulesStep
+from .arithmetic import where
+from .clauses import Clause, Part, Table, WordTable, conjunctions, parts_of
+from .formulas import CalculatedConcept
 
-MOST_CLAUSES = 32  # a condition that would spread into more is evaluated as it stands
-
-
-@dataclass(frozen=True)
-class Clause:
-    rule: Rule
-    conclusion: Conclusion
-    tests: tuple[Condition, ...]
-
-    @cached_property
-    def reads(self) -> tuple[str, ...]:
-        return concepts_in(*self.tests, self.conclusion.amount)
-
-    @cached_property
-    def chances(self) -> tuple[str, ...]:
-        return chances_in(*self.tests, self.conclusion.amount)
-
-    @cached_property
-    def watches(self) -> tuple[str, ...]:
-        """The concepts of which it tests whether they are known."""
-        return tuple(node.concept for test in self.tests for node in walk(test) if isinstance(node, IsUnknown))
+REMEMBERED = 4096  # rulings
+WIDE_BLOCK = 512  # cases at a time, where a standing is a long integer that must stay in the processor's cache
 
 
 class Ruling(NamedTuple):
@@ -61,149 +33,108 @@ class Ruling(NamedTuple):
 
     fired: int  # the clauses that conclude: the first one, or all of them for several values
     cell: int  # their value; for a number, the first one's place. UNKNOWN if none fired
+    vetoes: int  # the clauses that veto
     vetoed: int  # a bit a value
     fallback: Cell  # the value where nothing else concludes one
+    undecided: int  # the clauses that are neither true nor false
 
 
-def _clauses(condition: Condition) -> list[tuple[Condition, ...]]:
-    if not isinstance(condition, AtLeast) or can_fail(condition):
-        return [(condition,)]
-    parts = [_clauses(part) for part in condition.parts]
-    if condition.n == 1 and sum(map(len, parts)) <= MOST_CLAUSES:
-        return [clause for part in parts for clause in part]
-    if condition.n == len(parts) and math.prod(map(len, parts)) <= MOST_CLAUSES:
-        return [sum(choice, ()) for choice in product(*parts)]
-    return [(condition,)]
+class Contest(NamedTuple):
+    """Which clauses could decide a case, however those that are undecided turn out."""
+
+    conclusions: int  # the firm ones that could be the first to fire
+    vetoes: int  # the undecided ones that could bear on those, or on a network's value
+    anchored: bool  # whether one is sure to fire, so that networks, evidence and `otherwise` have no say
 
 
-def tabled(test: Condition, concepts: Mapping[str, Concept]) -> str | None:
-    """The one concept that a test reads, where a table of its values or ranges can hold the test."""
-    names = concepts_in(test)
-    leaves = (node for node in walk(test) if isinstance(node, Condition) and not isinstance(node, Not | AtLeast))
-    simple = all(isinstance(leaf, Is | IsUnknown) or threshold(leaf) for leaf in leaves)
-    return names[0] if len(names) == 1 and simple and concepts[names[0]].kind != "several" else None
-
-
-def limits_in(tests: Iterable[Condition], name: str) -> list[float]:
-    found = (threshold(node) for test in tests for node in walk(test))
-    return sorted({each[2] for each in found if each and each[0] == name})
-
-
-class _Ranges:
-    """Sorts numbers into the ranges between limits, with a narrow range on each limit, and one for each mark."""
-
-    def __init__(self, name: str, limits: list[float]) -> None:
-        margins = [max(abs(limit) * AGREEMENT, 1e-300) for limit in limits]
-        inner = sorted(limit + side * margin for limit, margin in zip(limits, margins) for side in (-1, 1))
-        self.name, self.edges = name, [-1e301, *inner, 1e301, math.inf]
-        middles = [(low + high) / 2 for low, high in zip(self.edges, self.edges[1:])]
-        self.cells = np.array([-math.inf, *middles, math.nan])
-
-    def __call__(self, case: Case, live: Any) -> Any:
-        cells = case[self.name]
-        if type(cells) is np.ndarray:
-            return np.searchsorted(self.edges, cells)
-        return bisect_left(self.edges, cells) if cells == cells else -1
-
-
-def _truth_of(test: Test) -> Callable[[Case, Any], Any]:
-    return lambda case, live: 1 * (truths := test(case, live))[0] + truths[1]
+def overrule(ruled: Any, by_rules: Cell, proposed: Cell) -> Cell:
+    return where(ruled, by_rules, proposed)
 
 
 class Rulebook:
-    def __init__(self, concept: Concept, rules: Sequence[Rule], concepts: Mapping[str, Concept]) -> None:
-        self.concept = concept
+    def __init__(self, step: RulesStep, concepts: Mapping[str, Concept], asked: Mapping[str, Concept]) -> None:
+        self.concept, self._concepts, self._asked = concepts[step.concept], concepts, asked
+        self.has_network = step.has_network
         self.clauses = [
             Clause(rule, conclusion, tests)
-            for rule in rules
+            for rule in step.rules
             for conclusion in rule.conclusions
-            if conclusion.concept == concept.name
-            for tests in _clauses(rule.condition)
+            if conclusion.concept == step.concept
+            for tests in conjunctions(rule.condition)
         ]
         self.size = len(self.clauses)
         self.all = (1 << self.size) - 1
         self.dtype = bit_type(2 * self.size)
         self.says: dict[int | None, int] = {}  # by value: the firm clauses that conclude it
         self.vetoes: dict[int, int] = {}
-        self.strong = self.calculated = 0  # the clauses with a strength, and those with a formula
+        self.strong = 0  # the clauses with a strength
+        self.calculated = 0  # those whose number is not a constant
         for place, clause in enumerate(self.clauses):
-            conclusion = clause.conclusion
-            if conclusion.strength is not None:
-                self.strong |= 1 << place
-            else:
-                table: dict[Any, int] = self.vetoes if conclusion.veto else self.says
-                table[conclusion.value] = table.get(conclusion.value, 0) | 1 << place
-            self.calculated |= (not isinstance(conclusion.amount, Constant | None)) << place
+            self._file(clause, 1 << place)
         self.firm = reduce(or_, self.says.values(), 0)
-        self.amounts = {
-            place: Compiler(concepts, f"rule `{clause.rule.name}`").cell(concept, clause.conclusion.amount)
-            for place, clause in enumerate(self.clauses)
-            if clause.conclusion.amount is not None
-        }
-        self._tabulate(concepts)
-        self.ruling = lru_cache(4096)(self._ruling)
+        self._amounts: dict[int, CalculatedConcept] = {}
+        self.ruling = lru_cache(REMEMBERED)(self._ruling)
 
-    def _tabulate(self, concepts: Mapping[str, Concept]) -> None:
-        users: dict[Condition, int] = {}
-        for place, clause in enumerate(self.clauses):
-            for test in clause.tests:
-                users[test] = users.get(test, 0) | 1 << place
-        by_concept: dict[str | None, list[Condition]] = {}
-        for test in users:
-            by_concept.setdefault(tabled(test, concepts), []).append(test)
-        self._words: list[tuple[str, list[int]]] = []
-        self._others: list[tuple[Callable[[Case, Any], Any], list[int]]] = []
-        self.untabled = by_concept.pop(None, [])
-        for test in self.untabled:
-            owner = f"rule `{self.clauses[next(iter(places(users[test])))].rule.name}`"
-            truths = np.array([False, False, True]), np.array([False, True, True])
-            self._others.append((_truth_of(Compiler(concepts, owner).test(test)), self._table([(users[test], truths)])))
-        for name, tests in by_concept.items():
-            concept = concepts[str(name)]
-            ranges = _Ranges(concept.name, limits_in(tests, concept.name)) if isinstance(concept, Number) else None
-            cells = ranges.cells if ranges else np.array([*range(len(concept.values)), OPEN, INAPPLICABLE, UNKNOWN])
-            table = self._table([(users[test], Compiler(concepts).test(test)({name: cells}, False)) for test in tests])
-            if ranges:
-                self._others.append((ranges, table))
-            else:
-                self._words.append((concept.name, table))
-        self._everything = self.all << self.size | self.all
+    def _file(self, clause: Clause, bit: int) -> None:
+        conclusion = clause.conclusion
+        if conclusion.strength is not None:
+            self.strong |= bit
+        else:
+            by_value: dict[Any, int] = self.vetoes if conclusion.veto else self.says
+            by_value[conclusion.value] = by_value.get(conclusion.value, 0) | bit
+        if not isinstance(conclusion.amount, Constant | None):
+            self.calculated |= bit
 
-    def _table(self, tests: list[tuple[int, tuple[Array, Array]]]) -> list[int]:
-        """For each answer: the clauses that surely still stand, and above them those that may."""
-        fallen = np.zeros(len(tests[0][1][0]), object)
-        for clauses, (sure, may) in tests:
-            fallen[~sure] |= clauses
-            fallen[~may] |= clauses << self.size
-        return [(self.all << self.size | self.all) ^ each for each in fallen]
+    def amount(self, place: int) -> CalculatedConcept:
+        """The number that a clause concludes."""
+        if place not in self._amounts:
+            rule, conclusion, _ = self.clauses[place]
+            assert conclusion.amount is not None
+            owner = f"rule `{rule.name}`"
+            self._amounts[place] = CalculatedConcept(self.concept, conclusion.amount, self._concepts, owner)
+        return self._amounts[place]
 
-    def standing(self, case: Case, live: Any = True) -> int:
-        bits = self._everything
-        for name, table in self._words:
-            bits &= table[case[name]]
-        for row_of, table in self._others:
-            bits &= table[row_of(case, live)]
-        return bits
+    # Which clauses hold
 
     @cached_property
-    def _arrays(self) -> list[Array]:
-        return [np.array(table, self.dtype) for _, table in (*self._words, *self._others)]
+    def parts(self) -> list[Part]:
+        return parts_of(self.clauses, self._concepts)
 
-    def standing_many(self, case: Case, n: int, live: Any) -> Array:
-        rows = [*(case[name] for name, _ in self._words), *(row_of(case, live) for row_of, _ in self._others)]
-        bits = np.full(n, self._everything, self.dtype)
-        for start in range(0, n, 512 if self.dtype is object else max(n, 1)):  # wide integers must stay in the cache
-            block = slice(start, start + 512 if self.dtype is object else n)
-            for table, row in zip(self._arrays, rows):
-                bits[block] &= table.take(row[block] if np.ndim(row) else row)
+    @cached_property
+    def _for_one_case(self) -> tuple[int, list[tuple[str, OnDemand[int]]], list[Part]]:
+        words = [(part.concept.name, part.by_cell) for part in self.parts if isinstance(part, WordTable)]
+        return self.all << self.size | self.all, words, [part for part in self.parts if not isinstance(part, WordTable)]
+
+    def standing(self, facts: Facts, live: Any = True) -> int:
+        """Of one case. A word's table is read here, since a call for each would double the time."""
+        bits, words, others = self._for_one_case
+        for name, rows in words:
+            bits &= rows[facts[name]]
+        for part in others:
+            bits &= part.one(facts, live)
         return bits
 
-    def split(self, standing: int) -> tuple[int, int]:
+    def standings(self, facts: Facts, n: int, live: Any) -> Array:
+        found = [part.rows(facts, live) for part in self.parts]
+        bits = np.full(n, self.all << self.size | self.all, self.dtype)
+        step = WIDE_BLOCK if self.dtype is object else max(n, 1)
+        for block in (slice(start, start + step) for start in range(0, n, step)):
+            for table, which in found:
+                bits[block] &= table.take(which[block] if np.ndim(which) else [which])
+        return bits
+
+    def split(self, standing: Any) -> tuple[Any, Any]:
         """The clauses that surely hold, and those that may."""
         return standing & self.all, standing >> self.size
 
+    # Precedence. `denied` are the values that the person has ruled out.
+
     def vetoed(self, holding: int) -> int:
         return sum(1 << value for value, clauses in self.vetoes.items() if clauses & holding)
+
+    def vetoing(self, values: int) -> int:
+        """The clauses that veto any of these values."""
+        return reduce(or_, (clauses for value, clauses in self.vetoes.items() if values >> value & 1), 0)
 
     def saying(self, values: int) -> int:
         """The firm clauses that conclude any of these values."""
@@ -212,17 +143,56 @@ class Rulebook:
     def values_of(self, clauses: int) -> int:
         return sum(1 << (value or 0) for value, theirs in self.says.items() if theirs & clauses)
 
-    def _ruling(self, standing: int) -> Ruling:
-        concept, (sure, may) = self.concept, self.split(standing)
-        vetoed = self.vetoed(sure)
+    def _ruling(self, standing: int, denied: int = 0) -> Ruling:
+        sure, may = self.split(standing)
+        vetoed = self.vetoed(sure) | denied
         allowed = self.firm & ~self.saying(vetoed)
-        fired, undecided = sure & allowed, may & ~sure & (allowed | self.strong)
-        fallback: Cell = concept.marks.unknown if undecided else concept.otherwise
+        fired, undecided = sure & allowed, may & ~sure
+        fallback = self._fallback(bool(undecided & (allowed | self.strong)), vetoed)
+        if isinstance(self.concept, Several):
+            cell = self.values_of(fired) or UNKNOWN
+        elif fired:
+            fired &= -fired  # the first
+            value = self.clauses[fired.bit_length() - 1].conclusion.value
+            cell = fired.bit_length() - 1 if value is None else value
+        else:
+            cell = UNKNOWN
+        return Ruling(fired, cell, sure & ~self.firm & ~self.strong, vetoed, fallback, undecided)
+
+    def _fallback(self, waiting: bool, vetoed: int) -> Cell:
+        concept = self.concept
+        if waiting or self.has_network:
+            return concept.marks.unknown
         if isinstance(concept, Several):
-            fallback = UNKNOWN if undecided else (fallback or 0) & ~vetoed
-            return Ruling(fired, self.values_of(fired) or UNKNOWN, vetoed, fallback)
-        if fallback is None or (vetoed and fallback >= 0 and vetoed >> fallback & 1):
-            fallback = concept.marks.unknown
-        fired &= -fired
-        value = self.clauses[fired.bit_length() - 1].conclusion.value if fired else UNKNOWN
-        return Ruling(fired, fired.bit_length() - 1 if value is None else value, vetoed, fallback)
+            return int(concept.otherwise or 0) & ~vetoed
+        if concept.otherwise is None or (vetoed and vetoed >> int(concept.otherwise) & 1):
+            return concept.marks.unknown
+        return concept.otherwise
+
+    def contest(self, standing: int, denied: int = 0) -> Contest:
+        sure, may = self.split(standing)
+        barred = self.vetoed(sure) | denied
+        possible = may & self.firm & ~self.saying(barred)
+        open_vetoes = may & ~sure & self.vetoing(~barred)
+        anchors = sure & possible & ~self.saying(self.vetoed(may))
+        if isinstance(self.concept, Several) or not anchors:
+            return Contest(possible, open_vetoes, anchored=False)
+        possible &= (anchors & -anchors) * 2 - 1  # nothing after the first anchor matters
+        return Contest(possible, open_vetoes & self.vetoing(self.values_of(possible)), anchored=True)
+
+    def candidates(self, standing: int, denied: int = 0) -> tuple[int, bool] | None:
+        """The clauses that could give the value, and whether `otherwise` could. None if the rules leave it open."""
+        contest = self.contest(standing, denied)
+        if contest.anchored or (not denied and self._is_exhaustive):
+            return contest.conclusions, False
+        if self.strong or self.concept.unknown(self._fallback(False, self.vetoed(self.split(standing)[1]) | denied)):
+            return None
+        return contest.conclusions, True
+
+    @cached_property
+    def _is_exhaustive(self) -> bool:
+        """Whether the rules test just one question, and one of them fires whatever its answer."""
+        if self.vetoes or len(self.parts) != 1 or not isinstance(table := self.parts[0], Table):
+            return False
+        always_applies = table.concept.name in self._asked and not table.concept.ask_if
+        return always_applies and all(row & self.firm for row in table.answered)

@@ -16,6 +16,7 @@ from .base import (
     Concept,
     Value,
     from_numpy,
+    plain,
 )
 from .number import Number
 from .partial import Among, Between, Partial
@@ -45,4 +46,5 @@ __all__ = [
     "Value",
     "Word",
     "from_numpy",
+    "plain",
 ]

@@ -38,6 +38,13 @@ def from_numpy(scalar: np.generic) -> object:
     return float(str(scalar)) if isinstance(scalar, np.floating) else scalar.item()
 
 
+def plain(part: Any) -> Any:
+    """Answers as JSON has them."""
+    if isinstance(part, Mapping):
+        return {key: plain(each) for key, each in part.items()}
+    return list(part) if isinstance(part, tuple) else part
+
+
 @dataclass(frozen=True)
 class Value:
     name: str
@@ -103,6 +110,22 @@ class Concept(ABC):
     def expected(self) -> str:
         """What a good answer looks like."""
         return f"its values are {listed(self.values)}"
+
+    def described(self) -> dict[str, Any]:
+        """All that a form needs to ask about it, as JSON."""
+        return {
+            "concept": self.name,
+            "label": self.wording,
+            "text": self.asking,
+            "help": self.help,
+            "kind": self.kind,
+            "values": list(self.names),
+            "labels": {value.name: value.label for value in self.values if value.label},
+            "at_least": self.at_least,
+            "unit": self.unit,
+            "range": list(self.range) if self.range else None,
+            "whole": self.whole,
+        }
 
     @cached_property
     def names(self) -> tuple[str, ...]:

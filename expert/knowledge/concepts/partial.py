@@ -1,6 +1,10 @@
 """Answers that are partly known: `g or a`, `not b`, `<0.01`, `40 to 50`."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 AGREEMENT = 1e-12  # numbers that agree to 12 digits are equal
 _PAST_AGREEMENT = 3 * AGREEMENT
@@ -14,6 +18,15 @@ class Among:
     values: int  # a bit for each
     text: str
 
+    @property
+    def members(self) -> list[int]:
+        return [value for value in range(self.values.bit_length()) if self.values >> value & 1]
+
+    def nearest(self, cells: NDArray[Any]) -> NDArray[Any]:
+        """Each cell if it is possible, and else one that is."""
+        members = np.array(self.members)
+        return np.where(np.isin(cells, members), cells, members[cells % len(members)])
+
 
 @dataclass(frozen=True)
 class Between:
@@ -23,6 +36,9 @@ class Between:
     high: float
     stand_in: float  # for training: the limit, or the middle of two
     text: str
+
+    def nearest(self, cells: NDArray[Any]) -> NDArray[Any]:
+        return np.clip(cells, self.low, self.high)
 
 
 Partial = Among | Between

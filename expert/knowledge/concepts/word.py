@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import ExpertError
 from .base import UNKNOWN, Answer, Array, Cell, Concept, from_numpy
-from .partial import Among
+from .partial import Among, Partial
 
 _NOT = re.compile(r"(?i)\s*not\s+")
 _OR = re.compile(r"(?i)(\s*,?\s+or\s+|\s*[,，]\s*)")
@@ -45,6 +45,11 @@ class Word(Concept):
         bits, words = sum(1 << value for value in named), " or ".join(self.names[value] for value in named)
         return Among(self.every_value ^ bits, f"not {words}") if negated else Among(bits, words)
 
+    def read_veto(self, answer: object, index: Callable[[str], int] | None = None) -> Among | None:
+        """`not v`, or `not v or w`, said of a goal. None for any other answer."""
+        is_veto = isinstance(answer, str) and self.is_denial(answer) and not self.vocabulary.find(answer)
+        return self.read_among(str(answer), index) if is_veto else None
+
     def is_denial(self, text: str) -> bool:
         """Whether it starts with a `not` that is no part of a value, as it is in `not sure or mild`."""
         return bool(_NOT.match(text)) and not self.vocabulary.find(_OR.split(text)[0].strip())
@@ -61,6 +66,9 @@ class Word(Concept):
 
     def even_cells(self) -> Array:
         return np.arange(len(self.values), dtype=self.dtype)
+
+    def answer(self, cell: Cell | Partial) -> Answer:
+        return self.names[cell] if type(cell) is int and cell >= 0 else super().answer(cell)  # the usual case first
 
     def _answer(self, cell: Cell) -> Answer:
         return self.names[cell]

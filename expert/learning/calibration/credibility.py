@@ -2,53 +2,91 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...inference.evidence.fusion import FusedEvidence
-from ...inference.networks.network import NetworkOutput
+from ...inference.facts import Facts
+from ...inference.networks.output import NetworkOutput
+from ...inference.plan import Key
 from ...knowledge.concepts import Array, Concept, Word
 from ...knowledge.networks import Fusion
-from ...knowledge.weights import Credibility
+from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, Credibility
 from ..losses import matched_loss
-from .temperature import LEAST_CASES_TO_CALIBRATE, fit_calibration, fit_inverse_temperature
+from ..out_of_fold import OutOfFold
+from .temperature import fit_calibration, fit_inverse_temperature
 
-CREDIBILITIES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
-MIXED = 0.05  # what a case with a false group counts for; enough to calibrate conflicts that real cases never show
+CREDIBILITIES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)  # those that are tried for each network
+USUAL_CREDIBILITY = 0.85  # until it is learned
+MOST_CASES = 3000
+MIXED_WEIGHT = 0.05  # of a case with a false group; enough to calibrate conflicts that real cases never show
+USUAL_CONFLICT = 0.9  # the share of whole cases whose conflict gets no notice
 
 
-def learn_trust(
-    fusion: Fusion, concept: Concept, readings: Sequence[NetworkOutput], truth: Array, whole: Array, mixed: Array
+class _Validation(NamedTuple):
+    """Each held-out case three times: whole, with answers hidden, and mixed, with one group from another case."""
+
+    outputs: list[NetworkOutput]
+    rows: Array
+    whole: Array
+    mixed: Array
+
+
+def _validation(
+    goal: Concept, networks: Sequence[OutOfFold], facts: Facts, held_out: Array, random: np.random.Generator
+) -> _Validation:
+    some = random.permutation(held_out)[:MOST_CASES]
+    rows = np.tile(some, 3)
+    whole, hiding, mixed = np.repeat(np.eye(3, dtype=bool), len(some), 1)
+    share_hidden = random.random(len(rows)) * hiding
+    false_group = random.integers(len(networks), size=len(rows))
+    outputs = []
+    for place, each in enumerate(networks):
+        own = np.where(mixed & (false_group == place), random.permutation(rows), rows)
+        columns: dict[Key, Array] = {concept.name: facts[concept.name][own] for concept in each.network.required}
+        for concept in each.network.inputs:
+            hidden = random.random(len(rows)) < share_hidden
+            columns[concept.name] = np.where(hidden, concept.marks.unknown, facts[concept.name][own])
+        outputs.append(each.run(columns, own)[goal.name])
+    return _Validation(outputs, rows, whole, mixed)
+
+
+def learn_credibility(
+    fusion: Fusion,
+    goal: Concept,
+    networks: Sequence[OutOfFold],
+    facts: Facts,
+    truth: Array,
+    held_out: Array,
+    random: np.random.Generator,
 ) -> Credibility:
-    """The readings are of held-out cases. In the `mixed` ones, one group has another case's answers.
+    outputs, rows, whole, mixed = _validation(goal, networks, facts, held_out, random)
+    activation = "softmax" if isinstance(goal, Word) else "sigmoid"
+    targets = goal.bits(truth[rows]).astype(float)
+    weights = goal.known(truth[rows]) * np.where(mixed, MIXED_WEIGHT, 1)
 
-    The rest, unless `whole`, have answers hidden.
-    """
-    activation = "softmax" if isinstance(concept, Word) else "sigmoid"
-    targets, weights = concept.bits(truth) * 1.0, concept.known(truth) * np.where(mixed, MIXED, 1)
-    trust = Credibility({name: 0.85 if given is None else given for name, given in fusion.credibility.items()})
+    def fused(credibility: Credibility) -> FusedEvidence:
+        return FusedEvidence(goal, fusion.name, outputs, (), credibility, fusion.rule, len(rows))
 
-    def weighed(trust: Credibility) -> FusedEvidence:
-        return FusedEvidence(concept, fusion.name, readings, (), trust, fusion.rule, len(truth))
-
-    def loss(trust: Credibility) -> float:
-        sums = weighed(trust).sums
+    def loss(credibility: Credibility) -> float:
+        sums = fused(credibility).sums
         factor = fit_inverse_temperature(activation, sums, targets, weights)
         return float(matched_loss(activation, sums * factor, targets) @ weights)
 
+    given = fusion.credibility
+    best = Credibility({name: USUAL_CREDIBILITY if share is None else share for name, share in given.items()})
     if weights[whole].sum() < LEAST_CASES_TO_CALIBRATE:
-        return trust
-    for name in (name for name, given in fusion.credibility.items() if given is None):
-        trust = min((Credibility({**trust.by_network, name: each}) for each in CREDIBILITIES), key=loss)
-    weighing = weighed(trust)
-    weights *= ~weighing.silent
-    calibration = fit_calibration(activation, weighing.sums, targets, weights * ~mixed, weighing.share_known)
-    by_conflict = fit_calibration(
-        activation, weighing.sums * calibration.at(weighing.share_known), targets, weights, weighing.conflict
-    )
+        return best
+    for name in (name for name, share in given.items() if share is None):
+        best = min((Credibility({**best.by_network, name: each}) for each in CREDIBILITIES), key=loss)
+    evidence = fused(best)
+    weights *= ~evidence.silent
+    calibration = fit_calibration(activation, evidence.sums, targets, weights * ~mixed, evidence.share_known)
+    calibrated = evidence.sums * calibration.at(evidence.share_known)
     return replace(
-        trust,
+        best,
         calibration=calibration,
-        by_conflict=by_conflict,
-        usual_conflict=float(np.quantile(weighing.conflict[whole], 0.9)),
+        by_conflict=fit_calibration(activation, calibrated, targets, weights, evidence.conflict),
+        usual_conflict=float(np.quantile(evidence.conflict[whole], USUAL_CONFLICT)),
     )

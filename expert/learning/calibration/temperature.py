@@ -10,7 +10,6 @@ from ...knowledge.concepts import Array
 from ...knowledge.weights import Calibration
 from ..regression import fit_coefficients
 
-LEAST_CASES_TO_CALIBRATE = 30  # held out; with fewer, the fit would be mostly noise
 MOST_SEGMENTS = 5  # of a calibration curve, so that each knot has cases near it
 SHRINKAGE = 1.0  # the penalty on a factor's distance from 1, which leaves the sums as they are
 SMOOTHNESS = 8.0  # the penalty on the difference between neighbouring knots

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...inference.networks.forward import Encoder, forward
+from ...inference.networks.encoder import Encoder
+from ...inference.networks.forward import forward
 from ...knowledge.concepts import Array, Number
 from ...knowledge.encodings import Head, declared_heads, matched_activation
 from ..backpropagation import Batch, Layers

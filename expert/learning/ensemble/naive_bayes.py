@@ -24,7 +24,7 @@ def fit_naive_bayes(dataset: Dataset, rows: Array) -> Layers:
     case_weights[rows] = dataset.loss_weights(rows)
     positives = dataset.targets * case_weights
     negatives = (1 - dataset.targets) * case_weights
-    positives[:, is_amount] = 0
+    positives[:, is_amount] = negatives[:, is_amount] = 0
 
     matrix = np.zeros((dataset.encoder.size, len(is_amount)))
     for bins, nodes in zip(dataset.bins, dataset.encoder.slices):

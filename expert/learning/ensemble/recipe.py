@@ -11,9 +11,9 @@ import numpy as np
 
 from ...knowledge.concepts import Array
 from ...knowledge.networks import Network
-from ...knowledge.weights import Calibration, Layer, TrainingReport, Weights
+from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, Calibration, Layer, TrainingReport, Weights
 from ..backpropagation import Layers
-from ..calibration.temperature import LEAST_CASES_TO_CALIBRATE, fit_calibration
+from ..calibration.temperature import fit_calibration
 from ..task import Task, TrainedNetwork
 from . import hyperparameters
 from .base_learners import LearningCurve, is_monotone, train_base_learner

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ...inference.facts import Facts
+from ...inference.networks.encoder import Encoder
 from ...inference.networks.forward import forward
+from ...inference.networks.network import CompiledNetwork
 from ...knowledge.concepts import Array, Concept
-from ...knowledge.encodings import Encoding, Head
+from ...knowledge.encodings import Head
 from ...knowledge.expressions import AtLeast, Condition, Term
 from ...knowledge.networks import Network
 from ...knowledge.rules import Rule
@@ -18,20 +21,16 @@ WEAKENED_FROM = 0.35  # below this, the network goes against the rule about twic
 
 
 def review_rules(
-    network: Network,
-    concepts: Mapping[str, Concept],
-    encodings: Sequence[Encoding],
-    heads: Sequence[Head],
-    inputs: Array,
-    predictions: Array,
+    network: Network, concepts: Mapping[str, Concept], trained: CompiledNetwork, facts: Facts
 ) -> tuple[str, ...]:
     """For each rule: kept, weakened or overturned, and on what evidence.
-
-    `inputs` is (cases, input nodes). `predictions` is (cases, output nodes): the values that the trained network gives.
 
     A rule is judged by ablation, on the cases in which the theory would say otherwise without it. Failing those, it is
     judged on all in which its condition holds.
     """
+    encodings, heads = trained.weights.encodings, trained.weights.heads
+    inputs = Encoder(concepts, encodings, np.float64).many(facts)  # (cases, input nodes)
+    predictions = _predictions(trained, facts, len(inputs))
     theory = Translation(network, concepts, encodings, with_precedence=True)
     layer_outputs: list[Array] = []
     by_theory = forward(theory.layers(CRISP_OMEGA), inputs, layer_outputs) > 0  # (cases, output nodes)
@@ -52,6 +51,14 @@ def review_rules(
         contradicted = (tested & (predictions != expected)).any(axis=1)
         reviews.append(_review(followed=int((test_cases & ~contradicted).sum()), total=int(test_cases.sum())))
     return tuple(reviews)
+
+
+def _predictions(trained: CompiledNetwork, facts: Facts, n_cases: int) -> Array:
+    """(cases, output nodes): the values that the trained network gives."""
+    outputs = trained.run(facts, n_cases).values()
+    return np.hstack(
+        [each.concept.bits(each.cells()) if each.concept.values else each.silent[:, None] for each in outputs]
+    )
 
 
 def _holds(condition: LinearForm, layer_outputs: Sequence[Array]) -> Array:

@@ -9,10 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ...inference.rules.compiler import Compiler
-from ...inference.rules.rulebook import limits_in
 from ...knowledge.concepts import Concept, Several, Word
 from ...knowledge.encodings import Encoding, known_node, one_node_a_value, output_nodes, ramps, step_above
-from ...knowledge.expressions import AtLeast, Compare, Condition, Has, Is, Not, Term, all_of, any_of, concepts_in
+from ...knowledge.expressions import (
+    AtLeast,
+    Compare,
+    Condition,
+    Has,
+    Is,
+    Not,
+    Term,
+    all_of,
+    any_of,
+    concepts_in,
+    limits_in,
+)
 from ...knowledge.networks import Network
 from ...knowledge.rules import Rule, term_depths
 from ...knowledge.weights import Layer

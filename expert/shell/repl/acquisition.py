@@ -46,7 +46,7 @@ def _labelled_case(session: Session, text: str) -> dict[str, Answer]:
     """The answers so far, with the true outcome that the text gives: a value, or `name=value`."""
     model = session.model
     outcomes = [name for name in model.concluded if name in model.networks_for]
-    case = dict(session.answers)
+    case = {name: answer for name, answer in session.answers.items() if name in model.asked}
     if "=" not in text or any(model.concepts[name].vocabulary.find(text) for name in outcomes):
         goal = outcomes[0] if len(outcomes) == 1 else model.goal(session.goal)
         case[goal] = read_answer(model.concepts[goal], text)

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 
+from ...inference.distinct import places
 from ...knowledge.concepts import NONE_OF_THEM, SEPARATORS, Answer, Concept, Number, Value, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
@@ -10,10 +13,11 @@ from ...knowledge.words import as_number, fold, is_blank, quoted
 
 UNSURE = ("skip", "-", "don't know", "dont know", "not sure")  # at the prompt, more ways to say "cannot say"
 EQUALS = re.compile("[=＝]")  # a Chinese keyboard types the wide one
+_SIGN = re.compile("[=＝<>≤≥]")
 _IN_QUOTES = re.compile(r"\".+\"|'.+'")
 _MENU_NUMBERS = re.compile(r"[\d ]+")
-_NEXT_NAME = re.compile(r"(?<=[\s,;])([^\s,;=]+)\s*=")
-_WHOLE_FACT = re.compile(r"=.*\S")
+_NEXT_NAME = re.compile(r"(?<=[\s,;])([^\s,;=<>]+)\s*[=<>]")
+_WHOLE_FACT = re.compile(r"[=<>].*\S")
 
 
 def has_numbered_menu(concept: Concept) -> bool:
@@ -29,9 +33,9 @@ def read_answer(concept: Concept, text: str) -> Answer:
         if _IN_QUOTES.fullmatch(text):
             text = text[1:-1]
     if isinstance(concept, Number):
-        return concept.answer(concept.read(text))
+        return concept.answer(concept.read_any(text))
     if isinstance(concept, Word):
-        return _read_value(concept, text)
+        return _read_word(concept, text)
     return _read_several(concept, text)
 
 
@@ -41,6 +45,32 @@ def is_answer(concept: Concept, text: str) -> bool:
     except ExpertError:
         return False
     return True
+
+
+def _index(concept: Concept, text: str) -> int:
+    return concept.names.index(_read_value(concept, text))
+
+
+def _read_word(concept: Word, text: str) -> Answer:
+    """One value; else a partly known answer, each of whose values may be a shorthand."""
+    try:
+        return _read_value(concept, text)
+    except ExpertError:
+        if (found := concept.read_partial(text, partial(_index, concept))) is None:
+            raise
+        return concept.answer(found)
+
+
+def read_veto(model: Model, goals: Iterable[str], text: str, answers: Mapping[str, Answer]) -> dict[str, Answer]:
+    """`not v`, for the first of these goals that has such a value. It adds to what has been ruled out before."""
+    for goal in (model.concepts[name] for name in goals if model.takes_vetoes(name)):
+        assert isinstance(goal, Word)
+        with suppress(ExpertError):
+            if veto := goal.read_veto(text, partial(_index, goal)):
+                earlier = goal.read_veto(answers.get(goal.name))
+                ruled_out = goal.every_value ^ (veto.values & (earlier or veto).values)
+                return {goal.name: "not " + " or ".join(goal.names[value] for value in places(ruled_out))}
+    return {}
 
 
 def _read_several(concept: Concept, text: str) -> Answer:
@@ -73,19 +103,33 @@ def _starts_with(value: Value, text: str) -> bool:
     return any(fold(word).startswith(fold(text)) for word in (value.name, value.label, *value.also))
 
 
-def _split_fact(model: Model, text: str, concluded: bool = False) -> tuple[Concept, str]:
-    """The concept and the rest of `name=value`, where either may hold `=` itself."""
-    signs = [found.start() for found in EQUALS.finditer(text)]
+def is_fact(model: Model, text: str) -> bool:
+    """Whether text is `name=value`, or a comparison such as `age<5`. A bare `>= 60` is neither."""
+    sign = _SIGN.search(text)
+    return bool(sign and text[: sign.start()].strip() and (EQUALS.search(text) or _names_concept(model, text, sign)))
+
+
+def _names_concept(model: Model, text: str, sign: re.Match[str]) -> bool:
+    return bool(model.vocabulary.find(text[: sign.start()].strip()))
+
+
+def _split_fact(model: Model, text: str) -> tuple[Concept, str]:
+    """The concept and the rest of `name=value` or `name<5`, where either may hold such signs itself."""
+    signs = [*EQUALS.finditer(text), *_SIGN.finditer(text)]
     if not signs:
         raise ExpertError(f"`{text}` is not an answer\n  help: write name=value")
-    sign = next((at for at in signs if model.vocabulary.find(text[:at].strip())), signs[0])
-    name = text[:sign].strip()
-    concept = model.concept(name) if concluded else model.question(name)
-    return concept, text[sign + 1 :].strip()
+    sign = next((each for each in signs if _names_concept(model, text, each)), signs[0])
+    answer = text[sign.end() if EQUALS.match(sign[0]) else sign.start() :]
+    return model.concept(text[: sign.start()].strip()), answer.strip()
 
 
-def read_facts(model: Model, text: str, concluded: bool = False) -> dict[str, Answer]:
-    """One `name=value`, or several with commas or spaces between them. `concluded` allows more than questions."""
+def read_facts(
+    model: Model, text: str, concluded: bool = False, earlier: Mapping[str, Answer] | None = None
+) -> dict[str, Answer]:
+    """One `name=value`, or several with commas or spaces between them.
+
+    `concluded` allows labels for more than the questions. Otherwise a goal takes only a veto, beside `earlier` ones.
+    """
     starts = [0]
     for found in _NEXT_NAME.finditer(text):
         before = text[starts[-1] : found.start()]
@@ -93,8 +137,13 @@ def read_facts(model: Model, text: str, concluded: bool = False) -> dict[str, An
             starts.append(found.start())
     facts = {}
     for start, end in zip(starts, [*starts[1:], len(text)]):
-        concept, answer = _split_fact(model, text[start:end].strip(" ,;"), concluded)
-        facts[concept.name] = read_answer(concept, answer)
+        concept, answer = _split_fact(model, text[start:end].strip(" ,;"))
+        if concluded or concept.name in model.asked:
+            facts[concept.name] = read_answer(concept, answer)
+        else:  # reading it strictly says what is wrong with one that is no veto
+            facts |= read_veto(model, [concept.name], answer, earlier or {}) or read_strictly(
+                model, {concept.name: answer}
+            )
     return facts
 
 

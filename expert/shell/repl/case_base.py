@@ -52,12 +52,15 @@ class CaseBase:
 
     def matching(self, model: Model, answers: Mapping[str, Answer]) -> list[int]:
         """The numbers of the cases that have all these answers. No answers match no case."""
-        columns = self._read_source().cases(self.table, self._bad_cells).columns
-        cells = model.read(answers)
-        if not cells or any(name not in columns for name in cells):
+        cases = self._read_source().cases(self.table, self._bad_cells).answers
+        cells = {name: cell for name, cell in model.read(answers).items() if name in model.asked}
+        if not cells or any(name not in cases.columns for name in cells):
             return []
-        rows = range(len(self.table))
-        return [row + 1 for row in rows if all(columns[name][row] == cell for name, cell in cells.items())]
+
+        def matches(row: int) -> bool:
+            return all(cases.of_case(model.concepts[name], row) == cell for name, cell in cells.items())
+
+        return [row + 1 for row in range(cases.n) if matches(row)]
 
     def train(self, progress: Callable[[str, float], None]) -> KnowledgeBase:
         return train(self._read_source(), self.table, bad_cells=self._bad_cells, progress=progress)

@@ -12,7 +12,7 @@ from ...knowledge.words import fold, suggestion
 from .. import terminal
 from ..terminal import say
 from . import acquisition, explanations, session_file
-from .answers import EQUALS, read_answer, read_facts
+from .answers import is_answer, is_fact, read_answer, read_facts, read_veto
 from .display import show_verdicts
 from .session import Session
 
@@ -49,8 +49,8 @@ def _about(session: Session, _: str) -> None:
 
 
 def _change(session: Session, text: str) -> None:
-    if "=" in text:
-        session.add_answers(read_facts(session.model, text))
+    if is_fact(session.model, text):
+        session.add_answers(read_facts(session.model, text, earlier=session.answers))
     else:
         session.reopen(session.model.question(text))
 
@@ -93,6 +93,7 @@ def _quit(session: Session, _: str) -> None:
 
 def _help(session: Session, _: str) -> None:
     say("Answer with a value, the start of one, or its number in the menu; `unknown` if you cannot say.")
+    say("If you know only part, say so: `a or b`, `not a`, `<5`, `3 to 8`. `not v` also rules out a verdict.")
     say("Give any fact at any time as name=value. The colon before a command may be left out.")
     terminal.table(("command", "what it does"), [(_usage(name), command.help) for name, command in COMMANDS.items()])
 
@@ -169,9 +170,13 @@ def execute(session: Session, line: str) -> None:
         session.add_answers({question.name: read_answer(question, line)})
     elif line.startswith(":") or _is_bare_command(session, line):
         _run_command(session, line.removeprefix(":"))
-    elif EQUALS.search(line):
-        session.add_answers(read_facts(session.model, line))
-    elif question:
+    elif is_fact(session.model, line):
+        session.add_answers(read_facts(session.model, line, earlier=session.answers))
+    elif question and is_answer(question, line):
+        session.add_answers({question.name: read_answer(question, line)})
+    elif veto := read_veto(session.model, session.goals, line, session.answers):
+        session.add_answers(veto)
+    elif question:  # reading it says what is wrong with it
         session.add_answers({question.name: read_answer(question, line)})
     else:
         raise NoOpenQuestion(

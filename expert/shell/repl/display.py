@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...api.base import KnowledgeBase
-from ...inference.verdicts import Decision
+from ...api.verdicts import Decision
 from ...knowledge.concepts import Concept, Number, Several
 from ...knowledge.model import Model
 from ...wording import sentences
@@ -76,7 +76,7 @@ def show_verdicts(session: Session) -> None:
 def show_verdict(model: Model, decision: Decision, goal: str, missing: bool = True) -> None:
     say(sentences.headline(model.concepts[goal], decision[goal]), bold=True, fg="green")
     for remark in sentences.remarks(model, decision[goal], missing):
-        say(f"  {remark}", fg="yellow" if remark.startswith(("Pending", "Notice")) else None)
+        say(f"  {remark.text}", fg="yellow" if remark.kind in ("pending", "notice") else None)
 
 
 def show_explanation(kb: KnowledgeBase, answers: Mapping[str, object], goal: str) -> None:
@@ -94,7 +94,8 @@ def _summary(session: Session, goal: str) -> str:
     concept = session.model.concepts[goal]
     verdict = session.turn.decision[goal]
     leaders = [f"{name} {_percent(share)}" for name, share in sentences.leaders(concept, verdict)]
-    summary = f"{concept.wording}: {' · '.join(leaders) or concept.call(verdict.value)}"
+    so_far = sentences.value(concept, verdict, by_label=True)
+    summary = f"{concept.wording}: {' · '.join(leaders) or so_far}"
     if verdict.pending:
         summary += f" ({len(verdict.pending)} pending)"
     return summary

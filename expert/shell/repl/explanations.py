@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...inference.explanation.reasons import Explanation
+from ...api.consultations import Explanation
 from ...knowledge.concepts import Concept, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
@@ -37,7 +37,7 @@ def how(session: Session, text: str) -> None:
 
 
 def what_if(session: Session, text: str) -> None:
-    decision = session.kb.decide(session.answers | read_facts(session.model, text))
+    decision = session.kb.decide(session.answers | read_facts(session.model, text, earlier=session.answers))
     for goal in session.goals:
         show_verdict(session.model, decision, goal)
     say("Your answers are as they were.", dim=True)

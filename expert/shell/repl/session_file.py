@@ -9,12 +9,11 @@ from typing import Any
 from ...api.base import KnowledgeBase
 from ...cases.files import reading
 from ...cases.saving import write
-from ...inference.verdicts import plain
 from ...knowledge import limits
-from ...knowledge.concepts import Answer
+from ...knowledge.concepts import Answer, plain
 from ...knowledge.errors import ExpertError
 
-FORMAT = 1  # raised when an older release could not read the file
+FORMAT = 2  # raised when an older release could not read the file. 2 added partly known answers and vetoes
 _FIELDS: dict[str, tuple[Any, str]] = {  # the version comes first, since a newer one may have other fields
     "consultation": (int | float, "its format's number"),
     "answers": (dict, "a mapping from names to answers"),

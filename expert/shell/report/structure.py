@@ -23,7 +23,7 @@ def describe(kb: KnowledgeBase, answers: dict[str, str] | None = None) -> Descri
     training = engine.training
     networks = {name: _network(kb, name) for name in training.weights}
     if answers is not None:
-        memory = WorkingMemory.of_one(engine, engine.read(answers))
+        memory = kb.decide(answers).decisions.results.memory
         for name, network in networks.items():
             _add_forward_pass(network, memory, name)
     return {
@@ -121,15 +121,15 @@ def _indicators(concept: Concept, encoding: Encoding) -> list[str]:
 
 def _add_forward_pass(network: Description, memory: WorkingMemory, name: str) -> None:
     """Adds one case's input values, and each layer's sums `I` and outputs `O`."""
-    runner = memory.engine.runners[name]
-    unknown = [each.name for each in runner.inputs if not each.known(memory.cells[each.name][0])]
-    if unknown and runner.completes:
+    compiled = memory.engine.networks[name]
+    unknown = [each.name for each in compiled.inputs if not each.known(memory.cells[each.name][0])]
+    if unknown and (compiled.completes or any(each.means for each in memory.outputs[name].values())):
         network["untraced"] = f"{listed(unknown)} not known, so its outputs are a mean over many completed cases"
         return
     outputs: list[Any] = []  # of each layer, the inputs first
-    sums = forward(runner.layers, runner.encoder.many(memory.cells)[0], outputs)
-    outputs.append(activate(runner.weights.heads, sums))
-    for description, layer, own in zip(network["layers"], runner.layers, outputs[1:]):
+    sums = forward(compiled.layers, compiled.encoder.many(memory.cells)[0], outputs)
+    outputs.append(activate(compiled.weights.heads, sums))
+    for description, layer, own in zip(network["layers"], compiled.layers, outputs[1:]):
         terms = [outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)]
         description["I"] = np.sum(terms, 0).tolist()
         description["O"] = own.tolist()
@@ -139,7 +139,7 @@ def _add_forward_pass(network: Description, memory: WorkingMemory, name: str) ->
 def _fusions(kb: KnowledgeBase) -> Description:
     fusions = {}
     for goal, fusion in kb.engine.model.fusions.items():
-        credibility = {**dict.fromkeys(fusion.credibility, 1.0), **kb.engine.trust(goal).by_network}
+        credibility = {**dict.fromkeys(fusion.credibility, 1.0), **kb.engine.credibility(goal).by_network}
         fusions[fusion.name] = {"concludes": goal, "rule": fusion.rule, "credibility": credibility}
     return fusions
 

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
-import numpy as np
-
 from ...api import json_forms
 from ...api.base import Answers, KnowledgeBase
-from ...inference.consultation.dialogue import Turn
-from ...inference.rules.compiler import Miscalculation
-from ...inference.verdicts import Decisions
+from ...api.consultations import Turn
+from ...api.verdicts import Decisions
+from ...inference.rules.formulas import Miscalculation
 from ...inference.working_memory import WorkingMemory
 from ...knowledge import limits
+from ...knowledge.answers import Answers as AnswerColumns
 from ...knowledge.errors import ExpertError
 from ...knowledge.words import listed, suggestion
 from ...wording import sentences
@@ -30,22 +29,20 @@ class Refusal(Exception):
         self.reply: json_forms.Error = {"error": error[:ERROR_CHARACTERS]}
 
 
-def _refusal_of_answers(error: str, kb: KnowledgeBase, answers: object) -> Refusal:
+def _refusal_of_answers(error: str, kb: KnowledgeBase, answers: object, vetoes: bool = True) -> Refusal:
     """It names the first concept whose answer is bad, and its values."""
     refusal = Refusal(error)
     if not isinstance(answers, Mapping):
         return refusal
+    model = kb.engine.model
     for name, answer in answers.items():
         try:
-            concept = kb.engine.model.question(name)
+            model.read({name: answer}, vetoes)
         except ExpertError:
-            refusal.reply["concept"] = name[:NAME_CHARACTERS]
-            break
-        try:
-            concept.read(answer)
-        except ExpertError:
-            refusal.reply["concept"] = concept.name
-            refusal.reply["values"] = list(concept.names)
+            found = [model.names[index] for index in model.vocabulary.find(name)]
+            refusal.reply["concept"] = found[0] if len(found) == 1 else name[:NAME_CHARACTERS]
+            if len(found) == 1 and (found[0] in model.asked or model.takes_vetoes(found[0])):
+                refusal.reply["values"] = list(model.concepts[found[0]].names)
             break
     return refusal
 
@@ -91,12 +88,11 @@ def _decide_many(kb: KnowledgeBase, cases: list[Any]) -> dict[str, Any]:
     rows = []
     for number, case in enumerate(cases, 1):
         try:
-            rows.append(kb.engine.read(case))
+            rows.append(kb.engine.model.read(case, vetoes=False))
         except ExpertError as error:
-            raise _refusal_of_answers(f"case {number}: {error}", kb, case) from None
-    columns = {name: np.array([row[name] for row in rows], each.dtype) for name, each in kb.questions.items()}
+            raise _refusal_of_answers(f"case {number}: {error}", kb, case, vetoes=False) from None
     try:
-        return Decisions(WorkingMemory(kb.engine, columns, len(rows))).to_dict()
+        return Decisions(WorkingMemory(kb.engine, AnswerColumns.of(kb.concepts, rows))).to_dict()
     except Miscalculation as error:
         raise Refusal(f"case {error.row + 1}: {error}") from None
 
@@ -114,12 +110,14 @@ def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) ->
     model = kb.engine.model
     concept = model.concepts[goal]
     verdict = turn.decision[goal]
+    remarks = list(sentences.remarks(model, verdict, missing=turn.status == "provisional"))
     view: dict[str, Any] = {
         "label": concept.wording,
-        "value": "no verdict" if verdict.value is None else concept.call(verdict.value),
+        "value": sentences.value(concept, verdict, by_label=True),
         "basis": sentences.basis(verdict),
         "leaders": sentences.leaders(concept, verdict, PAGE_LEADERS),
-        "remarks": list(sentences.remarks(model, verdict, turn.status == "provisional")),
+        "remarks": [each.text for each in remarks],
+        "remark_kinds": [each.kind for each in remarks],
     }
     if turn.question is None:
         why = kb.explain(answers, goal)

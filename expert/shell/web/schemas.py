@@ -92,6 +92,7 @@ def _verdict(any_verdict: Schema, goal: Concept) -> Schema:
     fields = verdict["properties"]
     if isinstance(goal, Number):
         value = {"type": "number"}  # a network's estimate need not be whole, or within the range
+        verdict["required"].append("bounds")
     else:
         value = goal.schema()
         del fields["bounds"]

@@ -1,0 +1,71 @@
+"""A consultation's steps and a verdict's explanation, as their users get them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..inference.consultation.dialogue import Consultation, Status
+from ..inference.explanation.reasons import Reasons
+from ..inference.remarks import Purpose
+from ..knowledge.concepts import Answer, Concept, plain
+from ..knowledge.words import listed
+from ..wording import remarks
+from .verdicts import Decision
+
+
+@dataclass(frozen=True)
+class Question:
+    concept: str
+    text: str
+    values: tuple[str, ...]  # empty for a number
+    why: str
+    about: Concept = field(repr=False)
+    purpose: Purpose = field(repr=False)  # `why`, as a typed remark
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.about.described(), "why": self.why}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where a consultation stands. `question` is None when it is over."""
+
+    question: Question | None
+    status: Status
+    decision: Decision
+
+    def to_dict(self) -> dict[str, Any]:
+        question = self.question and self.question.to_dict()
+        return {"question": question, "status": self.status, "decision": self.decision.to_dict()}
+
+
+def turn(decision: Decision, told: Collection[str], goals: Sequence[str], certainty: float) -> Turn:
+    consultation = Consultation(decision.decisions.results, told, goals)
+    if not (names := consultation.worth_asking(certainty)):
+        return Turn(None, consultation.status(certainty), decision)
+    choice = consultation.best(names)
+    concept, purpose = choice.question, consultation.purpose(choice)
+    why = remarks.purpose(decision.model, purpose)
+    return Turn(Question(concept.name, concept.asking, concept.names, why, concept, purpose), "open", decision)
+
+
+class Explanation(Reasons):
+    def __init__(self, decision: Decision, goal: str) -> None:
+        super().__init__(decision.decisions.results, goal)
+        self.verdict = decision[goal]
+
+    @property
+    def value(self) -> Answer:
+        return self.verdict.value
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = ("goal", "value", "reason", "proof", "supporting", "opposing")
+        return {
+            **{part: plain(getattr(self, part)) for part in parts},
+            "chain": [plain(asdict(link)) for link in self.chain],
+            "counterfactuals": [each.to_dict() for each in self.counterfactuals],
+            "verdict": self.verdict.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        return f"<why {self.goal} is {self.value}: {listed(f'{name} = {each}' for name, each in self.reason.items())}>"

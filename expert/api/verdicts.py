@@ -1,0 +1,341 @@
+"""What a knowledge base concludes, as its users get it: for one case, and for a table of them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from ..inference.distinct import for_each, objects
+from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase
+from ..inference.remarks import Notice, Origin
+from ..inference.results import ConceptResults, Results
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.answers import Answers
+from ..knowledge.concepts import Answer, Array, Concept, Number, plain
+from ..knowledge.concepts.partial import plain_limit
+from ..knowledge.errors import ExpertError
+from ..knowledge.model import Model
+from ..wording import remarks
+
+FIELDS = ("value", "confidence", "probabilities", "outputs", "source", "pending", "missing", "notices", "advice")
+EVIDENCE_FIELDS = ("belief", "plausibility", "conflict")
+Bounds = tuple[float | None, float | None]
+V = TypeVar("V")
+
+
+class NoSuchGoal(ExpertError, KeyError):
+    __str__ = ExpertError.__str__
+
+
+def _source(origin: Origin | None) -> str | None:
+    return None if origin is None else origin.source
+
+
+def _advice(concept: Concept, value: Any) -> str | None:
+    names = value if isinstance(value, tuple) else [value]
+    by_name = {each.name: each.advice for each in concept.values if each.advice}
+    return " ".join(by_name[name] for name in names if name in by_name) or None
+
+
+def _bounds(low: float, high: float) -> Bounds | None:
+    if math.isnan(low):
+        return None
+    if low == high:
+        return low, high
+    return plain_limit(low, -1) if low > -math.inf else None, plain_limit(high, 1) if high < math.inf else None
+
+
+def _fields(results: ConceptResults) -> list[str]:
+    fields = list(FIELDS)
+    if isinstance(results.concept, Number):
+        fields.append("bounds")
+    return [*fields, *EVIDENCE_FIELDS] if results.evidence else fields
+
+
+class Verdicts:
+    """One concept's verdicts: an array for each field of `Verdict`, a row a case. NaN stands for a number's None.
+
+    Fields that go by value are (cases, values), with the columns in the order of `values`.
+    """
+
+    def __init__(self, results: ConceptResults, model: Model) -> None:
+        self.results, self.model = results, model
+        self.concept, self.values, self.cells = results.concept.name, results.concept.names, results.cells
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, row: int) -> "Verdict":
+        return Verdict(self.results.answer(row), self.results.concept, self, row)
+
+    def __repr__(self) -> str:
+        return f"<verdicts on {self.concept} for {len(self):,} cases>"
+
+    @property
+    def value(self) -> Array:
+        return self.results.value
+
+    @property
+    def confidence(self) -> Array:
+        return self.results.confidence
+
+    @property
+    def probabilities(self) -> Array | None:
+        return self.results.probabilities
+
+    @cached_property
+    def bounds(self) -> Array | None:
+        """(cases, 2)."""
+        if self.results.bounds is None:
+            return None
+        pairs = [each or (None, None) for each in for_each(_bounds, *self.results.bounds.T)]
+        return np.array(pairs, float).reshape(-1, 2)
+
+    @property
+    def outputs(self) -> Array | None:
+        return self.results.outputs
+
+    @cached_property
+    def source(self) -> Array:
+        return for_each(_source, self.results.origin)
+
+    @property
+    def pending(self) -> Array:
+        return self.results.pending
+
+    @property
+    def missing(self) -> Array:
+        return self.results.missing
+
+    @cached_property
+    def notices(self) -> Array:
+        return for_each(lambda found: tuple(remarks.notice(self.model, each) for each in found), self.results.notices)
+
+    @cached_property
+    def advice(self) -> Array:
+        concept = self.results.concept
+        if not any(value.advice for value in concept.values):
+            return objects([None] * len(self))
+        return for_each(lambda value: _advice(concept, value), self.value)
+
+    @property
+    def belief(self) -> Array | None:
+        return self.results.belief
+
+    @property
+    def plausibility(self) -> Array | None:
+        return self.results.plausibility
+
+    @property
+    def conflict(self) -> Array | None:
+        return self.results.conflict
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        rows = [self[row].to_dict() for row in range(len(self))]
+        return {field: [row[field] for row in rows] for field in _fields(self.results)}
+
+
+class Verdict:
+    """What is concluded of one concept in one case. All but the value is worked out when it is first read."""
+
+    __slots__ = ("_concept", "_from", "_row", "value")
+
+    def __init__(self, value: Answer, concept: Concept, source: "Verdicts | Decision", row: int = 0) -> None:
+        self.value = value
+        self._concept = concept
+        self._from = source
+        self._row = row
+
+    @property
+    def _all(self) -> Verdicts:
+        return self._from if isinstance(self._from, Verdicts) else self._from.decisions[self._concept.name]
+
+    def _by_value(self, table: Array | None) -> dict[str, float] | None:
+        if table is None or np.isnan(row := table[self._row]).any():
+            return None
+        names = self._concept.names
+        return dict(zip(names if len(row) == len(names) else [self.concept], row.tolist()))
+
+    @property
+    def concept(self) -> str:
+        return self._concept.name
+
+    @property
+    def confidence(self) -> float | None:
+        """The chance that the value is right, where there is anything to reckon it from."""
+        decision, name = self._from, self._concept.name
+        if type(decision) is Decision and decision.cells and (quick := decision.quick_chances(name)):
+            shares = quick(decision.cells)
+            return shares and shares[decision.cells[name]] / sum(shares)
+        confidence = self._all.confidence[self._row]
+        return None if math.isnan(confidence) else float(confidence)
+
+    @property
+    def probabilities(self) -> dict[str, float] | None:
+        decision = self._from
+        if type(decision) is Decision and decision.cells and (quick := decision.quick_chances(self._concept.name)):
+            shares = quick(decision.cells)
+            total = sum(shares or ())
+            return {name: share / total for name, share in zip(self._concept.names, shares)} if shares else None
+        return self._by_value(self._all.probabilities)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """For a number from formulas: what it is sure to lie between, with None for an open end."""
+        bounds = self._all.results.bounds
+        return None if bounds is None else _bounds(*bounds[self._row].tolist())
+
+    @property
+    def outputs(self) -> dict[str, float] | None:
+        """The output nodes' raw Oj; after a fusion, the pignistic chances."""
+        return self._by_value(self._all.outputs)
+
+    @property
+    def origin(self) -> Origin | None:
+        """`source`, as a typed remark."""
+        return self._all.results.origin[self._row]
+
+    @property
+    def source(self) -> str | None:
+        """The rule, network or fusion that concluded it, or `formula` or `otherwise`."""
+        return _source(self.origin)
+
+    @property
+    def pending(self) -> tuple[str, ...]:
+        """The rules that could still change it."""
+        return self._all.pending[self._row]
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The unknown concepts that it depends on."""
+        return self._all.missing[self._row]
+
+    @property
+    def remarks(self) -> tuple[Notice, ...]:
+        """`notices`, as typed remarks."""
+        return self._all.results.notices[self._row]
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self._all.notices[self._row]
+
+    @property
+    def advice(self) -> str | None:
+        return _advice(self._concept, self.value)
+
+    @property
+    def belief(self) -> dict[str, float] | None:
+        """With a fusion or strengths: the evidence that supports each value."""
+        return self._by_value(self._all.belief)
+
+    @property
+    def plausibility(self) -> dict[str, float] | None:
+        """With a fusion or strengths: all the evidence that does not rule each value out."""
+        return self._by_value(self._all.plausibility)
+
+    @property
+    def conflict(self) -> float | None:
+        return None if self._all.conflict is None else float(self._all.conflict[self._row])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {field: plain(getattr(self, field)) for field in _fields(self._all.results)}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verdict) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        return f"Verdict(value={self.value!r}, confidence={self.confidence!r}, source={self.source!r})"
+
+
+class _ByGoal(Mapping[str, V], Generic[V]):
+    """Iterates over the goals. Any other concluded concept can be looked up too."""
+
+    __slots__ = ()
+
+    @property
+    def model(self) -> Model:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.model.goals)
+
+    def __len__(self) -> int:
+        return len(self.model.goals)
+
+    def _concluded(self, name: str) -> Concept:
+        try:
+            return self.model.concepts[self.model.goal(name)]
+        except ExpertError as error:
+            raise NoSuchGoal(str(error)) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: verdict.to_dict() for name, verdict in self.items()}  # type: ignore[attr-defined]
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class Decisions(_ByGoal[Verdicts]):
+    """The verdicts on a table of cases, by goal."""
+
+    def __init__(self, memory: WorkingMemory) -> None:
+        self.results = Results(memory)
+        self._verdicts: dict[str, Verdicts] = {}
+
+    @property
+    def model(self) -> Model:
+        return self.results.model
+
+    def __getitem__(self, name: str) -> Verdicts:
+        if name not in self._verdicts:
+            self._verdicts[name] = Verdicts(self.results.of(self._concluded(name).name), self.model)
+        return self._verdicts[name]
+
+
+class Decision(_ByGoal[Verdict]):
+    """The verdicts on one case, by goal. `cells` are what the fast path has worked out, unless it gave up."""
+
+    __slots__ = ("_decisions", "_given", "_path", "cells")
+
+    def __init__(self, path: FastPath, given: Cells) -> None:
+        self._path = path
+        self._given = given
+        self._decisions: Decisions | None = None
+        self.cells: Cells | None = None
+        if type(given) is not PartlyKnownCase:
+            cells = given.copy() if path.changes_answers else given
+            for step in path.steps:
+                if not step(cells):
+                    break
+            else:
+                self.cells = cells
+                return
+        self._decisions = self.decisions  # now, so that bad arithmetic is an error here
+
+    @property
+    def model(self) -> Model:
+        return self._path.model
+
+    @property
+    def decisions(self) -> Decisions:
+        """The same case, as a table of one row."""
+        if self._decisions is None:
+            self._decisions = Decisions(WorkingMemory(self._path.engine, self._answers()))
+        return self._decisions
+
+    def _answers(self) -> Answers:
+        return Answers.of_one(self.model.concepts, self._path.said(self._given))
+
+    def quick_chances(self, name: str) -> Any:
+        return None if self.cells is None or IN_DOUBT in self.cells else self._path.chances[name]
+
+    def __getitem__(self, name: str) -> Verdict:
+        if self.cells is None:
+            return self.decisions[name][0]
+        concept = self._path.concluded.get(name) or self._concluded(name)
+        return Verdict(concept.answer(self.cells[concept.name]), concept, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Decision, (self._path, self._given)

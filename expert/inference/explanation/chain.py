@@ -1,0 +1,85 @@
+"""The rules, networks and formulas behind one case's verdict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...knowledge.concepts import Answer
+from ...knowledge.expressions import concepts_in
+from ..distinct import places
+from ..evidence.fusion import FusedEvidence
+from ..results import Results
+from ..working_memory import WorkingMemory
+
+
+@dataclass(frozen=True)
+class Link:
+    """One step on the way to a verdict. A veto with no name is the person's own."""
+
+    concept: str
+    value: Answer
+    kind: Literal["rule", "veto", "evidence", "network", "fusion", "formula", "otherwise"]
+    name: str
+    text: str = ""
+    because: str = ""
+
+
+Links = Iterator[tuple[Link, Sequence[str]]]  # each with the concepts that it read
+
+
+def chain(results: Results, goal: str) -> tuple[Link, ...]:
+    """The earliest first."""
+    model, waiting = results.model, [goal]
+    found: dict[str, list[Link]] = {}
+    while waiting:
+        if (name := waiting.pop()) not in found and name in model.concluded:
+            links = list(_links(results, name))
+            found[name] = [link for link, _ in links]
+            waiting += [read for _, reads in links for read in reads]
+    return tuple(link for step in model.order if not step.is_network for link in found.get(step.name, ()))
+
+
+def _links(results: Results, name: str) -> Links:
+    memory, concept = results.memory, results.model.concepts[name]
+    cell = memory.cells[name][0]
+    if cell == concept.marks.inapplicable:
+        return
+    value = results.of(name).answer(0)
+    if concept.formula:
+        yield Link(name, value, "formula", name, concept.formula_text), concepts_in(concept.formula)
+    for denied in places(memory.denied[name].tolist()[0] if name in memory.denied else 0):
+        yield Link(name, concept.names[denied], "veto", ""), ()
+    if not memory.ruled(name)[0]:
+        yield from _networks(memory, name)
+    if name in memory.rulings:
+        yield from _rules(memory, name, value)
+
+
+def _networks(memory: WorkingMemory, name: str) -> Links:
+    concept, scores = memory.model.concepts[name], memory.scores[name]
+    networks = memory.model.networks_for.get(name, [])
+    for place, network in enumerate(networks):
+        if not isinstance(scores, FusedEvidence) or scores.heard[place][0]:
+            said = concept.answer(memory.outputs[network.name][name].cells()[0])
+            yield Link(name, said, "network", network.name), network.inputs
+    if fusion := memory.model.fusions.get(name):
+        yield Link(name, concept.answer(scores.cells()[0]), "fusion", fusion.name, fusion.rule), ()
+
+
+def _rules(memory: WorkingMemory, name: str, value: Answer) -> Links:
+    rulings, ruled = memory.rulings[name], memory.ruled(name)[0]
+    book, ruling = rulings.book, rulings.each[0]
+    evidence = 0 if ruled else book.split(rulings.standings[0])[0] & book.strong
+    acting = (book.clauses[place] for place in places(ruling.fired | ruling.vetoes | evidence))
+    for clause in {(each.rule.name, each.conclusion): each for each in acting}.values():
+        rule, said = clause.rule, clause.conclusion
+        concluded = value if said.value is None else book.concept.names[said.value]
+        if said.strength:
+            yield Link(name, concluded, "evidence", rule.name, rule.text, rule.because), clause.reads
+        else:
+            yield (
+                Link(name, concluded, "veto" if said.veto else "rule", rule.name, rule.text, rule.because),
+                clause.reads,
+            )
+    if value is not None and not ruling.fired and ruled:
+        yield Link(name, value, "otherwise", name), ()

@@ -1,0 +1,227 @@
+"""The fast path: the plan's steps on one case in Python's own numbers, ten times as fast as on columns.
+
+It uses the same compiled tests, rulings and layers as the working memory. It gives up on a case that needs more: one
+with a partly known answer, with possibilities to pass on, or with evidence to weigh.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from ..knowledge.concepts import UNKNOWN, Cell, Concept, Number, Partial, Several, Word
+from ..knowledge.errors import ExpertError
+from ..knowledge.model import Step
+from .distinct import OnDemand
+from .engine import Engine
+from .networks.forward import forward
+from .networks.network import CompiledNetwork
+from .networks.output import NetworkOutput, OutputNodes
+from .plan import FormulaStep, GuardStep, Key, NetworkStep, PlanStep, RulesStep, chances_of, guard_of
+from .rules.rulebook import overrule
+
+Cells = dict[Key, Any]
+QuickStep = Callable[[Cells], bool]  # False where it gives up
+Chances = Callable[[Cells], list[float] | None]
+IN_DOUBT: Key = ("in doubt", "")  # is set where a rule is neither true nor false
+
+
+class PartlyKnownCase(dict[Key, Any]):
+    """The cells of a case that has a `Partial` among them."""
+
+
+class _Reader(dict[Any, Cell]):
+    """A concept's cell for each usual answer, with no call made."""
+
+    def __init__(self, concept: Concept) -> None:
+        usual = concept.names if isinstance(concept, Word) else ()
+        super().__init__({None: concept.marks.unknown} | {name: index for index, name in enumerate(usual)})
+        self.concept = concept
+        self.types: tuple[type, ...] = ()
+        if isinstance(concept, Number):
+            self.low, self.high = concept.bounds
+            self.types = (int,) if concept.whole else (float, int)
+
+    def __missing__(self, answer: Any) -> Cell:
+        if type(answer) in self.types and self.low <= answer <= self.high:
+            return float(answer)
+        return self[None] if type(answer) is float and answer != answer else self.concept.read(answer)
+
+
+class FastPath:
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.model = engine, engine.model
+        self._readers = {name: _Reader(concept) for name, concept in self.model.asked.items()}
+        self._blank: Cells = {name: concept.marks.unknown for name, concept in self.model.asked.items()}
+        steps = [self._quick(step) for step in engine.plan.steps]
+        self.steps = [step for step in steps if step is not _nothing_to_do]
+        if any(chances_of(name) in engine.plan.tested for name in self.model.networks_for):
+            self.steps = [_give_up]
+        self.changes_answers = bool(engine.guards)
+        self.concluded = self.model.concluded
+        # By concept: what gives shares in proportion to its probabilities, from the cells that the steps leave, if no
+        # rule is in doubt. None where that takes the working memory, as an earlier conclusion in doubt does.
+        self.chances = OnDemand(lambda name: self._quick_chances(self.model.concepts[name]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FastPath, (self.engine,)
+
+    def said(self, cells: Cells) -> dict[str, Cell | Partial]:
+        """The answers among cells that the steps may have added to."""
+        asked = self.model.asked
+        return {str(name): cell for name, cell in cells.items() if name in asked or isinstance(cell, Partial)}
+
+    def read(self, answers: Mapping[str, object]) -> Cells:
+        """A cell for every question: the answer's, else unknown."""
+        cells, readers = self._blank.copy(), self._readers
+        try:
+            for name, answer in answers.items():
+                cells[name] = readers[name][answer]
+        except (KeyError, TypeError, AttributeError, ExpertError):  # spelled otherwise, a list, partly known, or bad
+            cells = self._blank | self.model.read(answers)
+            return PartlyKnownCase(cells) if any(isinstance(cell, Partial) for cell in cells.values()) else cells
+        return cells
+
+    def _quick(self, step: PlanStep) -> QuickStep:
+        match step:
+            case GuardStep():
+                return self._guard(step)
+            case FormulaStep():
+                return self._formula(step)
+            case NetworkStep():
+                return self._network(self.engine.networks[step.network])
+            case RulesStep() if not step.has_evidence:
+                return self._rules(step)
+        return _give_up
+
+    def _guard(self, step: GuardStep) -> QuickStep:
+        name, concept, test = step.concept, self.model.concepts[step.concept], self.engine.guards[step.concept]
+        key, is_tested = guard_of(name), name in self.engine.plan.tested
+
+        def guard(cells: Cells) -> bool:
+            sure, may = cells[key] = test(cells, True)
+            if not may:
+                cells[name] = concept.marks.inapplicable
+            return sure or not may or not is_tested or (step.asked and concept.known(cells[name]))
+
+        return guard
+
+    def _formula(self, step: FormulaStep) -> QuickStep:
+        name, concept, formula = step.concept, self.model.concepts[step.concept], self.engine.formulas[step.concept]
+        key = guard_of(name)
+
+        def calculate(cells: Cells) -> bool:
+            live, applies = cells.get(key, (True, True))
+            if applies:
+                cells[name] = formula.cells(cells, live)
+            return not concept.unknown(cells[name])
+
+        return calculate
+
+    def _network(self, network: CompiledNetwork) -> QuickStep:
+        needed = [*network.required, *(each for each, completed in zip(network.inputs, network.completed) if completed)]
+        are_known = _counter(needed) if needed else None
+        layers, encode = network.layers, network.encoder.one
+        heads = [
+            (each.concept.name, chances_of(each.concept.name), each.head.nodes if network.outputs[1:] else None, each)
+            for each in network.outputs
+        ]
+        plain = {each.concept.name for each in network.outputs if each.by_greatest_sum and not each.concept.mistakes}
+
+        def run(cells: Cells) -> bool:
+            if are_known and are_known(cells) < len(needed):
+                return False
+            sums = forward(layers, encode(cells))
+            for name, key, nodes, reading in heads:
+                cells[key] = own = sums if nodes is None else sums[nodes]
+                cells[name] = int(own.argmax()) if name in plain else _read_in_full(network, reading, cells, own)
+            return True
+
+        return run
+
+    def _rules(self, step: RulesStep) -> QuickStep:
+        name, concept, book = step.concept, self.model.concepts[step.concept], self.engine.rulebooks.get(step.concept)
+        if book is None and not concept.ask_if:
+            return _nothing_to_do
+        key, is_tested = guard_of(name), name in self.engine.plan.tested
+        is_number, adds_up = isinstance(concept, Number), isinstance(concept, Several)
+
+        def conclude(cells: Cells) -> bool:
+            live, applies = cells.get(key, (True, True))
+            if not applies:
+                cells[name] = concept.marks.inapplicable
+            if not applies or book is None:
+                return True
+            ruling = book.ruling(book.standing(cells, live))
+            fired = ruling.cell != UNKNOWN
+            if step.has_network and (ruling.vetoed or (fired and adds_up)):
+                return False
+            if fired:
+                cells.pop(chances_of(name), None)
+            if ruling.undecided:
+                cells[IN_DOUBT] = True
+            by_rules = book.amount(ruling.cell).cells(cells, live) if fired and is_number else ruling.cell
+            cells[name] = cell = overrule(fired, by_rules, cells[name] if step.has_network else ruling.fallback)
+            return not ((is_tested or is_number) and concept.unknown(cell))
+
+        return conclude
+
+    def _quick_chances(self, concept: Concept) -> Chances | None:
+        name, key = concept.name, chances_of(concept.name)
+        upstream = self.model.upstream([Step(name)]) if self.engine.plan.scored - {name} else set()
+        if not isinstance(concept, Word) or any(Step(each) in upstream for each in self.engine.plan.scored - {name}):
+            return None
+        factors, count_known = [], None
+        for source in self.model.networks_for.get(name, ()):
+            network = self.engine.networks[source.name]
+            if calibration := network.weights.calibrations.get(name):
+                if concept.single:
+                    return None
+                factors = calibration.at(np.arange(len(network.inputs) + 1) / len(network.inputs))[:, 0].tolist()
+                count_known = _counter(network.inputs)
+        exp, size = math.exp, len(concept.values)
+
+        def shares(cells: Cells) -> list[float] | None:
+            cell, sums = cells[name], cells.get(key)
+            if cell < 0 or (sums is not None and count_known is None):
+                return None
+            if sums is None or count_known is None:
+                return [float(value == cell) for value in range(size)]
+            sums, factor = sums.tolist(), factors[count_known(cells)]
+            top = max(sums)
+            return [exp((each - top) * factor) for each in sums]
+
+        return shares
+
+
+def _nothing_to_do(cells: Cells) -> bool:
+    return True
+
+
+def _give_up(cells: Cells) -> bool:
+    return False
+
+
+def _counter(concepts: list[Concept]) -> Callable[[Cells], int]:
+    """Counts how many of these concepts have a value in a case."""
+    plain = [each.name for each in concepts if not (isinstance(each, Number) or each.ask_if or each.formula)]
+    plain = plain if len(plain) > 1 else []  # of one name, `itemgetter` gives no tuple
+    others = [(each.name, each.known) for each in concepts if each.name not in set(plain)]
+    plain_cells = itemgetter(*plain) if plain else lambda cells: ()
+
+    def count(cells: Cells) -> int:
+        known = len(plain) - plain_cells(cells).count(UNKNOWN)
+        for name, is_known in others:
+            known += is_known(cells[name])
+        return known
+
+    return count
+
+
+def _read_in_full(network: CompiledNetwork, reading: OutputNodes, cells: Cells, sums: Any) -> Cell:
+    inputs = (
+        [(each, np.array([cells[each.name]], each.dtype)) for each in network.inputs] if reading.calibration else []
+    )
+    return NetworkOutput(reading, inputs, sums[None], np.zeros(1, bool)).cells().tolist()[0]

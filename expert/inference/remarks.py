@@ -1,0 +1,97 @@
+"""Typed remarks: what inference has to say, before it is put into anyone's words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..knowledge.concepts import Answer
+
+# What a person should know beside a verdict
+
+
+@dataclass(frozen=True)
+class IgnoredAnswer:
+    """It was given, but does not apply."""
+
+    concept: str
+
+
+@dataclass(frozen=True)
+class RequiredAnswer:
+    """It is lacking, so no network concludes."""
+
+    concept: str
+
+
+@dataclass(frozen=True)
+class OutsideTheCases:
+    concept: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class UnseenAnswers:
+    """No past case had this answer, or these two together."""
+
+    answers: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class View:
+    """What one network or rule says."""
+
+    source: str
+    value: Answer
+    against: bool = False
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    concept: str
+    views: tuple[View, ...]
+
+
+Notice = IgnoredAnswer | RequiredAnswer | OutsideTheCases | UnseenAnswers | Disagreement
+
+# Where a verdict comes from
+
+
+@dataclass(frozen=True)
+class Origin:
+    """`scores` are those of networks, a fusion or rules with a strength; firm rules may have added to them."""
+
+    kind: Literal["rule", "scores", "formula", "otherwise"]
+    names: tuple[str, ...] = ()
+
+    @property
+    def source(self) -> str:
+        return ", ".join(self.names) or self.kind
+
+
+# Why a question is asked
+
+
+@dataclass(frozen=True)
+class GuardsQuestion:
+    concept: str
+
+
+@dataclass(frozen=True)
+class NeededByRules:
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NeededByNetwork:
+    """It is `required`."""
+
+
+@dataclass(frozen=True)
+class TellsApart:
+    """It could change the verdict on a goal: above all between these values, if there are two or more."""
+
+    goal: str
+    values: tuple[Answer, ...] = ()
+
+
+Purpose = GuardsQuestion | NeededByRules | NeededByNetwork | TellsApart
