@@ -22,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 import expert
 
 ROWS = 200_000
+BOTH_OUTPUTS = ["label", "probabilities"]
 
 
 def frames():
@@ -55,8 +56,8 @@ def peers(frame):
 
 
 def ours(frame):
-    """The same topology by the own recipe and by plain Adam, and the default recipe."""
-    shapes = [{"hidden": [100]}, {"hidden": [100], "learn": {"method": "adam", "epochs": 20}}, {}]
+    """The same topology, and the default recipe."""
+    shapes = [{"hidden": [100]}, {}]
     return [expert.loads(source_for(frame, **shape), frame) for shape in shapes]
 
 
@@ -118,6 +119,19 @@ def each(work, cases, repeats=5):
     return seconds(lambda: [work(case) for case in cases], repeats) / len(cases) * 1e6
 
 
+def with_confidence(kb, goal):
+    def decide(case):
+        verdict = kb.decide(case)[goal]
+        return verdict.value, verdict.confidence
+
+    return decide
+
+
+def bulk_with_confidence(kb, goal, table):
+    verdicts = kb.decide_many(table)[goal]
+    return verdicts.value, verdicts.confidence
+
+
 def one_case():
     header(
         "µs a case",
@@ -125,10 +139,10 @@ def one_case():
         "ONNX Runtime",
         "CLIPS",
         "expert, same topology",
-        "times the faster peer",
-        "by `adam`",
+        "times ONNX",
+        "its value alone",
         "default recipe",
-        "all fields",
+        "its `to_dict()`",
         "bare numpy",
     )
     for name, frame in frames().items():
@@ -139,14 +153,15 @@ def one_table(name, frame):
     (model, sessions), goal, kbs = peers(frame), frame.columns[-1], ours(frame)
     cases, columns = records(frame[list(kbs[0].questions)][:1000]), list(frame.columns[:-1])
     plain = frame.fillna("?")[:1000].to_dict("records")
-    slow = each(lambda case: model.predict([[case[key] for key in columns]]), plain[:100], 2)
+    slow = each(lambda case: model.predict_proba([[case[key] for key in columns]]), plain[:100], 2)
     onnx = min(
-        each(lambda case, session=session: session.run(["label"], {"x": [[case[key] for key in columns]]}), plain)
+        each(lambda case, session=session: session.run(BOTH_OUTPUTS, {"x": [[case[key] for key in columns]]}), plain)
         for session in sessions
     )
     rules = each(*in_clips(frame, tree_rules(frame, 300)))
-    times = [each(lambda case, kb=kb: kb.decide(case)[goal].value, cases) for kb in kbs]
-    whole = each(lambda case: kbs[2].decide(case).to_dict(), cases[:200])
+    same, default = (each(with_confidence(kb, goal), cases) for kb in kbs)
+    value_alone = each(lambda case: kbs[0].decide(case)[goal].value, cases)
+    whole = each(lambda case: kbs[1].decide(case).to_dict(), cases[:200])
     (first, second), nodes = model[-1].coefs_, model[0].transform(words(frame)[:1000])
     bare = each(
         lambda x: (np.maximum(x @ first + model[-1].intercepts_[0], 0) @ second + model[-1].intercepts_[1]).argmax(),
@@ -157,9 +172,7 @@ def one_table(name, frame):
         f"{slow:.0f}",
         f"{onnx:.1f}",
         f"{rules:.1f}",
-        f"{times[0]:.1f}",
-        f"{min(onnx, rules) / times[0]:.1f}",
-        *(f"{t:.1f}" for t in times[1:]),
+        *(f"{figure:.1f}" for figure in (same, onnx / same, value_alone, default)),
         f"{whole:.0f}",
         f"{bare:.1f}",
     )
@@ -172,7 +185,6 @@ def bulk():
         "ONNX Runtime",
         "expert, same topology",
         "times ONNX",
-        "by `adam`",
         "default recipe",
         "from polars",
         "from Arrow",
@@ -187,12 +199,12 @@ def bulk_table(name, frame):
     many = frame.sample(ROWS, replace=True, random_state=0).reset_index(drop=True)
     ready = words(many)  # the peers are spared the reading of the frame
     times = [
-        seconds(lambda: model.predict(ready)),
-        min(seconds(lambda session=session: session.run(["label"], {"x": ready}), 2) for session in sessions),
+        seconds(lambda: model.predict_proba(ready)),
+        min(seconds(lambda session=session: session.run(BOTH_OUTPUTS, {"x": ready}), 2) for session in sessions),
     ]
-    times += [seconds(lambda kb=kb: kb.decide_many(many)[goal].value, 3) for kb in kbs]
+    times += [seconds(lambda kb=kb: bulk_with_confidence(kb, goal, many), 3) for kb in kbs]
     times += [
-        seconds(lambda other=other: kbs[0].decide_many(other)[goal].value, 3)
+        seconds(lambda other=other: bulk_with_confidence(kbs[0], goal, other), 3)
         for other in (polars.from_pandas(many), pyarrow.table(many))
     ]
     (first, second), nodes = model[-1].coefs_, model[0].transform(ready)

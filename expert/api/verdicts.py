@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
 from ..inference.distinct import for_each, objects
-from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase
+from ..inference.one_case import IN_DOUBT, Cells, Chance, FastPath, PartlyKnownCase
 from ..inference.remarks import Notice, Origin
 from ..inference.results import ConceptResults, Results
 from ..inference.working_memory import WorkingMemory
@@ -140,13 +140,24 @@ class Verdicts:
 class Verdict:
     """What is concluded of one concept in one case. All but the value is worked out when it is first read."""
 
-    __slots__ = ("_concept", "_from", "_row", "value")
+    __slots__ = ("_cells", "_chance", "_concept", "_from", "_row", "value")
 
-    def __init__(self, value: Answer, concept: Concept, source: "Verdicts | Decision", row: int = 0) -> None:
+    def __init__(
+        self,
+        value: Answer,
+        concept: Concept,
+        source: "Verdicts | Decision",
+        row: int = 0,
+        chance: Chance | None = None,
+        cells: Any = None,
+    ) -> None:
+        """`chance` is the fast path's way to the probabilities, from its `cells`."""
         self.value = value
         self._concept = concept
         self._from = source
         self._row = row
+        self._chance = chance
+        self._cells = cells
 
     @property
     def _all(self) -> Verdicts:
@@ -165,20 +176,16 @@ class Verdict:
     @property
     def confidence(self) -> float | None:
         """The chance that the value is right, where there is anything to reckon it from."""
-        decision, name = self._from, self._concept.name
-        if type(decision) is Decision and decision.cells and (quick := decision.quick_chances(name)):
-            shares = quick(decision.cells)
-            return shares and shares[decision.cells[name]] / sum(shares)
+        if self._chance:
+            return self._chance(self._cells, self._cells[self._concept.name])
         confidence = self._all.confidence[self._row]
         return None if math.isnan(confidence) else float(confidence)
 
     @property
     def probabilities(self) -> dict[str, float] | None:
-        decision = self._from
-        if type(decision) is Decision and decision.cells and (quick := decision.quick_chances(self._concept.name)):
-            shares = quick(decision.cells)
-            total = sum(shares or ())
-            return {name: share / total for name, share in zip(self._concept.names, shares)} if shares else None
+        if self._chance:
+            chances = {name: self._chance(self._cells, value) for value, name in enumerate(self._concept.names)}
+            return None if None in chances.values() else cast(dict[str, float], chances)
         return self._by_value(self._all.probabilities)
 
     @property
@@ -241,6 +248,9 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Any]:
         return {field: plain(getattr(self, field)) for field in _fields(self._all.results)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Verdict, (self.value, self._concept, self._from, self._row)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Verdict) and self.to_dict() == other.to_dict()
@@ -328,14 +338,13 @@ class Decision(_ByGoal[Verdict]):
     def _answers(self) -> Answers:
         return Answers.of_one(self.model.concepts, self._path.said(self._given))
 
-    def quick_chances(self, name: str) -> Any:
-        return None if self.cells is None or IN_DOUBT in self.cells else self._path.chances[name]
-
     def __getitem__(self, name: str) -> Verdict:
-        if self.cells is None:
+        cells, path = self.cells, self._path
+        if cells is None:
             return self.decisions[name][0]
-        concept = self._path.concluded.get(name) or self._concluded(name)
-        return Verdict(concept.answer(self.cells[concept.name]), concept, self)
+        concept = path.concluded.get(name) or self._concluded(name)
+        chance = None if IN_DOUBT in cells else path.chance[concept.name]
+        return Verdict(concept.answer(cells[concept.name]), concept, self, 0, chance, cells)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Decision, (self._path, self._given)

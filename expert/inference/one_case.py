@@ -6,7 +6,7 @@ with a partly known answer, with possibilities to pass on, or with evidence to w
 
 import math
 from collections.abc import Callable, Mapping
-from operator import itemgetter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ import numpy as np
 from ..knowledge.concepts import UNKNOWN, Cell, Concept, Number, Partial, Several, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Step
+from ..knowledge.weights import Calibration
 from .distinct import OnDemand
 from .engine import Engine
+from .networks.encoder import cells_of
 from .networks.forward import forward
 from .networks.network import CompiledNetwork
 from .networks.output import NetworkOutput, OutputNodes
@@ -24,7 +26,7 @@ from .rules.rulebook import overrule
 
 Cells = dict[Key, Any]
 QuickStep = Callable[[Cells], bool]  # False where it gives up
-Chances = Callable[[Cells], list[float] | None]
+Chance = Callable[[Cells, int], float | None]  # of one value
 IN_DOUBT: Key = ("in doubt", "")  # is set where a rule is neither true nor false
 
 
@@ -61,9 +63,9 @@ class FastPath:
             self.steps = [_give_up]
         self.changes_answers = bool(engine.guards)
         self.concluded = self.model.concluded
-        # By concept: what gives shares in proportion to its probabilities, from the cells that the steps leave, if no
-        # rule is in doubt. None where that takes the working memory, as an earlier conclusion in doubt does.
-        self.chances = OnDemand(lambda name: self._quick_chances(self.model.concepts[name]))
+        # By concept: what gives a value's chance from the cells that the steps leave, if no rule is in doubt. None
+        # where that takes the working memory, as an earlier conclusion in doubt does.
+        self.chance = OnDemand(lambda name: self._quick_chance(self.model.concepts[name]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FastPath, (self.engine,)
@@ -130,6 +132,16 @@ class FastPath:
         ]
         plain = {each.concept.name for each in network.outputs if each.by_greatest_sum and not each.concept.mistakes}
 
+        if not needed and len(heads) == 1 and plain:  # the usual network, with nothing to decide at each case
+            name, key = heads[0][:2]
+
+            def classify(cells: Cells) -> bool:
+                cells[key] = sums = forward(layers, encode(cells))
+                cells[name] = int(sums.argmax())
+                return True
+
+            return classify
+
         def run(cells: Cells) -> bool:
             if are_known and are_known(cells) < len(needed):
                 return False
@@ -168,32 +180,42 @@ class FastPath:
 
         return conclude
 
-    def _quick_chances(self, concept: Concept) -> Chances | None:
-        name, key = concept.name, chances_of(concept.name)
-        upstream = self.model.upstream([Step(name)]) if self.engine.plan.scored - {name} else set()
-        if not isinstance(concept, Word) or any(Step(each) in upstream for each in self.engine.plan.scored - {name}):
+    def _quick_chance(self, concept: Concept) -> Chance | None:
+        name, earlier = concept.name, self.engine.plan.scored - {concept.name}
+        upstream = self.model.upstream([Step(name)]) if earlier else set()
+        if not isinstance(concept, Word) or any(Step(each) in upstream for each in earlier):
             return None
-        factors, count_known = [], None
         for source in self.model.networks_for.get(name, ()):
             network = self.engine.networks[source.name]
             if calibration := network.weights.calibrations.get(name):
-                if concept.single:
-                    return None
-                factors = calibration.at(np.arange(len(network.inputs) + 1) / len(network.inputs))[:, 0].tolist()
-                count_known = _counter(network.inputs)
-        exp, size = math.exp, len(concept.values)
+                return None if concept.single else _calibrated_chance(name, network.inputs, calibration)
+        return partial(_chance_by_rule, name)
 
-        def shares(cells: Cells) -> list[float] | None:
-            cell, sums = cells[name], cells.get(key)
-            if cell < 0 or (sums is not None and count_known is None):
-                return None
-            if sums is None or count_known is None:
-                return [float(value == cell) for value in range(size)]
-            sums, factor = sums.tolist(), factors[count_known(cells)]
-            top = max(sums)
-            return [exp((each - top) * factor) for each in sums]
 
-        return shares
+def _chance_by_rule(name: str, cells: Cells, value: int) -> float | None:
+    """None where there is no verdict, or it is that of a network with no calibration."""
+    return None if cells[name] < 0 or chances_of(name) in cells else float(cells[name] == value)
+
+
+def _calibrated_chance(name: str, inputs: list[Concept], calibration: Calibration) -> Chance:
+    """One term of the softmax. For a few sums, Python's `exp` is faster than numpy's."""
+    key, count_known, exp = chances_of(name), _counter(inputs), math.exp
+    factors = calibration.at(np.arange(len(inputs) + 1) / len(inputs))[:, 0].tolist()  # by the count of known inputs
+
+    def chance(cells: Cells, value: int) -> float | None:
+        sums = cells.get(key)
+        if sums is None or cells[name] < 0:
+            return _chance_by_rule(name, cells, value)
+        sums, factor = sums.tolist(), factors[count_known(cells)]
+        own, odds = sums[value], 0.0
+        try:
+            for each in sums:
+                odds += exp((each - own) * factor)
+        except OverflowError:
+            return 0.0
+        return 1 / odds
+
+    return chance
 
 
 def _nothing_to_do(cells: Cells) -> bool:
@@ -207,12 +229,14 @@ def _give_up(cells: Cells) -> bool:
 def _counter(concepts: list[Concept]) -> Callable[[Cells], int]:
     """Counts how many of these concepts have a value in a case."""
     plain = [each.name for each in concepts if not (isinstance(each, Number) or each.ask_if or each.formula)]
-    plain = plain if len(plain) > 1 else []  # of one name, `itemgetter` gives no tuple
-    others = [(each.name, each.known) for each in concepts if each.name not in set(plain)]
-    plain_cells = itemgetter(*plain) if plain else lambda cells: ()
+    counted = set(plain)
+    others = [(each.name, each.known) for each in concepts if each.name not in counted]
+    plain_cells = cells_of(plain)
+
+    size = len(plain)
 
     def count(cells: Cells) -> int:
-        known = len(plain) - plain_cells(cells).count(UNKNOWN)
+        known = size - plain_cells(cells).count(UNKNOWN)
         for name, is_known in others:
             known += is_known(cells[name])
         return known

@@ -1,7 +1,8 @@
 """Concepts onto a network's input nodes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, pairwise
+from operator import getitem, itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from ...knowledge.concepts.number import ramp
 from ...knowledge.encodings import Encoding
 
 REMEMBERED = 4096  # cells of one concept; one of several values has too many to keep them all
+
+
+def cells_of(names: Sequence[str]) -> Callable[[Mapping[Any, Cell]], tuple[Cell, ...]]:
+    """Picks these concepts' cells out of a case. `itemgetter` is the fastest way, but needs two names for a tuple."""
+    return itemgetter(*names) if len(names) > 1 else lambda cells: tuple(cells[name] for name in names)
 
 
 class _NodeBytes(dict[Cell, bytes]):
@@ -38,11 +44,12 @@ class Encoder:
             concept.node_table(each.table, each.blank, dtype) for concept, each in zip(self.concepts, encodings)
         ]
         # For one case, words are looked up, and all the numbers' ramps are calculated together.
-        self._words = [
-            (concept.name, _NodeBytes(concept, table, len(each.nodes), dtype))
+        self._word_rows = [
+            _NodeBytes(concept, table, len(each.nodes), dtype)
             for concept, table, each in zip(self.concepts, self._tables, encodings)
             if not isinstance(concept, Number)
         ]
+        self._word_cells = cells_of([rows.concept.name for rows in self._word_rows])
         numbers = [place for place, concept in enumerate(self.concepts) if isinstance(concept, Number)]
         self._numbers = [self.concepts[place].name for place in numbers]
         self._ramps = tuple(np.hstack([np.empty((4, 0)), *(encodings[place].table for place in numbers)]))
@@ -52,7 +59,7 @@ class Encoder:
 
     def one(self, cells: Mapping[Any, Cell]) -> Array:
         """(nodes,). Joining bytes is several times as fast as any way that numpy has to gather short rows."""
-        words = np.frombuffer(b"".join([rows[cells[name]] for name, rows in self._words]), self.dtype)
+        words = np.frombuffer(b"".join(map(getitem, self._word_rows, self._word_cells(cells))), self.dtype)
         if not self._numbers:
             return words
         nodes = np.empty(self.size, self.dtype)

@@ -9,15 +9,19 @@ from ...knowledge.concepts import Array
 from ...knowledge.encodings import Head
 from ...knowledge.weights import Layer
 
+_DOT = np.ndarray.dot  # for one case it gives the same product as `matmul`, and starts sooner
+
 
 def forward(layers: Sequence[Layer], inputs: Array, outputs: list[Array] | None = None) -> Array:
     """The last layer's Ij − θj, for one case, (cases, nodes), or a stack of networks.
 
     The Oj of the inputs and of each hidden layer are added to `outputs`.
     """
-    outputs = [] if outputs is None else outputs
-    outputs.append(inputs)
-    times = np.ndarray.dot if inputs.ndim == 1 else np.matmul  # the same product; `dot` starts sooner
+    if outputs is None:
+        outputs = [inputs]
+    else:
+        outputs.append(inputs)
+    times = _DOT if inputs.ndim == 1 else np.matmul
     last = layers[-1]
     for layer in layers:
         first, matrix, others, thresholds, activation = layer.parts
