@@ -15,7 +15,7 @@ def check_cycles(model: Model, source: Source) -> None:
     except CycleError as error:
         steps: list[Step] = error.args[1]
         path = " → ".join(f"network {step.name}" if step.is_network else step.name for step in steps)
-        help = "nothing may rest on itself; to test a network's own leaning, use `chance(…)`"
+        help = "nothing may rest on itself; to test a network's own view, use `chance(…)`"
         source.fault(_blamed_for_cycle(steps, model), f"these form a cycle: {path}", help)
 
 
