@@ -1,7 +1,7 @@
 """Typed remarks: what inference has to say, before it is put into anyone's words."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..knowledge.concepts import Answer
 
@@ -56,8 +56,7 @@ Notice = IgnoredAnswer | RequiredAnswer | OutsideTheCases | UnseenAnswers | Disa
 # Where a verdict comes from
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """`scores` are those of networks, a fusion or rules with a strength; firm rules may have added to them."""
 
     kind: Literal["rule", "scores", "formula", "otherwise"]

@@ -136,8 +136,9 @@ class ConceptResults:
                 return None
             fired = [rulings.book.clauses[at].rule.name for at in places(rulings.each[ruling].fired)] if rulings else []
             if ruled or not scores:
-                kind = "formula" if self.concept.formula else "otherwise"
-                return Origin("rule", tuple(dict.fromkeys(fired))) if fired else Origin(kind)  # type: ignore[arg-type]
+                if fired:
+                    return Origin("rule", tuple(dict.fromkeys(fired)))
+                return Origin("formula" if self.concept.formula else "otherwise")
             names = [*fired, scores.source, *(each.rule for each, fires in zip(supports, backs) if fires)]
             unique = tuple(dict.fromkeys(filter(None, names)))
             return Origin("scores", unique) if unique else Origin("otherwise")
