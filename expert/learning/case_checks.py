@@ -13,6 +13,7 @@ from .task import Task
 
 RARE_BELOW = 5  # cases; with fewer, some fold has none of the value to test
 LEAST_CASES_TO_COMPARE = 20  # with fewer, an input may match the goal by chance
+ORDINARY_NOISE_FROM = 0.05  # of the cases; more that contradict others are not slips, but a goal that varies
 
 # An input leaks the goal if it all but determines it.
 LEAKING_CORRELATION = 0.999
@@ -49,11 +50,15 @@ def check_cases(task: Task) -> Iterator[str]:
 
 def _contradictions(task: Task, goal: Concept, labelled: Array) -> Iterator[str]:
     hashes = _input_hashes(task, labelled)
-    labellings, _ = distinct(hashes, task.cases.columns[goal.name][labelled])
-    inputs, labels_given = np.unique(np.array([each for each, _ in labellings], np.uint64), return_counts=True)
-    contradicting = int(np.isin(hashes, inputs[labels_given > 1]).sum())
-    if contradicting:
-        yield f"{count(contradicting, 'case')} contradict others: the answers are the same, and `{goal.name}` is not"
+    labellings, which = distinct(hashes, task.cases.columns[goal.name][labelled])
+    commonest: dict[int, int] = {}  # by inputs: how many cases have their commonest label
+    for (inputs, _), size in zip(labellings, np.bincount(which).tolist()):
+        commonest[inputs] = max(size, commonest.get(inputs, 0))
+    outvoted = len(hashes) - sum(commonest.values())
+    ordinary_noise = len(hashes) >= LEAST_CASES_TO_CALIBRATE and outvoted > ORDINARY_NOISE_FROM * len(hashes)
+    if outvoted and not ordinary_noise:
+        cases = "1 case contradicts" if outvoted == 1 else f"{count(outvoted, 'case')} contradict"
+        yield f"{cases} others: the answers that `{task.network.name}` reads are the same, and `{goal.name}` is not"
 
 
 def _input_hashes(task: Task, labelled: Array) -> Array:

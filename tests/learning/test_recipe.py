@@ -91,6 +91,15 @@ def test_it_says_what_it_found_in_the_cases():
     assert "`a` gives `z` away" in " ".join(kb_of().warnings)
 
 
+def test_a_slip_is_reported_and_ordinary_noise_is_not():
+    frame = cases().assign(n=1.0)
+    frame.loc[0, "z"] = {"x": "y", "y": "x"}[frame.z[0]]
+    assert any(
+        "1 case contradicts others: the answers that `net` reads" in each for each in kb_of(frame=frame).warnings
+    )
+    assert not any("contradict" in each for each in kb_of(frame=cases(noise=0.2).assign(n=1.0)).warnings)
+
+
 def test_an_unfamiliar_case_gets_a_notice():
     kb = kb_of(frame=cases().assign(c=lambda each: each.b))
     assert not kb.decide({"a": "x", "b": "x", "c": "x", "n": 50})["z"].notices
