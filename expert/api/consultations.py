@@ -58,6 +58,14 @@ class Explanation(Reasons):
     def value(self) -> Answer:
         return self.verdict.value
 
+    @property
+    def partly_known(self) -> dict[str, Answer]:
+        """The partly known answers that the verdict still depends on."""
+        dependencies, answers = self._results.dependencies, self._memory.answers
+        names = dependencies.names(int(dependencies.of(self.goal).questions[0]))
+        vague = [self._concepts[name] for name in names if answers.is_partial(name)[0]]
+        return {each.name: each.answer(answers.of_case(each, 0)) for each in vague}
+
     def to_dict(self) -> dict[str, Any]:
         parts = ("goal", "value", "reason", "proof", "supporting", "opposing")
         return {

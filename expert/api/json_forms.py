@@ -71,10 +71,11 @@ class Link(TypedDict):
 
     concept: str
     value: Answer
-    kind: Literal["rule", "veto", "evidence", "network", "fusion", "formula", "otherwise"]
+    kind: Literal["rule", "overruled", "veto", "evidence", "network", "fusion", "formula", "otherwise"]
     name: str
     text: str
     because: str
+    bounds: list[float | None] | None  # of a number that has no value
 
 
 class Counterfactual(TypedDict):

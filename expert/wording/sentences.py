@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from ..inference.explanation.chain import Link
+from ..inference.explanation.chain import Bounds, Link
 from ..inference.explanation.counterfactuals import Counterfactual
-from ..knowledge.concepts import Answer, Concept, Several
+from ..knowledge.concepts import Answer, Concept, Several, Word
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
 from .remarks import notice
@@ -51,7 +51,7 @@ def basis(verdict: Verdict) -> str:
     if origin.kind == "scores":
         words = f"from {', '.join(origin.names)}"
     else:
-        words = "by its formula" if origin.kind == "formula" else "since no rule holds"
+        words = "by its formula" if origin.kind == "formula" else "since no rule concludes anything else"
         confidence = None if confidence == 1 else confidence
     return words if confidence is None else f"confidence {sureness(confidence)}, {words}"
 
@@ -60,12 +60,19 @@ def value(concept: Concept, verdict: Verdict, by_label: bool = False) -> str:
     """The value; or the bounds of a number that has none yet."""
     if verdict.value is not None:
         return concept.call(verdict.value) if by_label else concept.say(verdict.value)
-    low, high = verdict.bounds or (None, None)
-    if low is not None and high is not None:
-        return f"between {concept.say(low)} and {concept.say(high)}" if low < high else f"{concept.say(low)}, if any"
-    if low is not None:
+    return _within(concept, verdict.bounds) or "no verdict"
+
+
+def _within(concept: Concept, bounds: Bounds | None) -> str:
+    """Empty where neither end is known."""
+    low, high = bounds or (None, None)
+    if low is None:
+        return "" if high is None else f"at most {concept.say(high)}"
+    if high is None:
         return f"at least {concept.say(low)}"
-    return "no verdict" if high is None else f"at most {concept.say(high)}"
+    if low == high:
+        return f"{concept.say(low)}, if it has a value"
+    return f"from {concept.say(low).removesuffix(concept.unit).rstrip()} to {concept.say(high)}"
 
 
 def headline(concept: Concept, verdict: Verdict) -> str:
@@ -90,14 +97,14 @@ def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[L
     if others := verdict.pending[PENDING_IN_FULL:]:
         yield Line("pending", f"Pending too: {listed(others, most=NAMED)}")
     if missing and verdict.missing:
-        yield Line("missing", f"Not known: {_missing(model, verdict)}")
+        yield Line("missing", f"Not known: {_named(model, verdict.missing)}")
     yield from (Line("notice", f"Notice: {notice(model, each)}") for each in verdict.remarks)
     if verdict.advice:
         yield Line("advice", f"Advice: {verdict.advice}")
 
 
-def _missing(model: Model, verdict: Verdict) -> str:
-    return listed((model.concepts[name].wording for name in verdict.missing), most=NAMED)
+def _named(model: Model, names: Sequence[str]) -> str:
+    return listed((model.concepts[name].wording for name in names), most=NAMED)
 
 
 def _evidence(model: Model, verdict: Verdict) -> Iterator[str]:
@@ -126,13 +133,27 @@ def reason(model: Model, why: Explanation) -> str:
         return f"Because {facts(model, why.reason)}."
     if verdict.value is not None:
         return "It rests on none of the answers: it is the verdict when nothing is known."
-    if verdict.missing:
-        return (
-            f"Nothing concludes it while {_missing(model, verdict)} {'are' if verdict.missing[1:] else 'is'} not known."
-        )
+    return _why_no_value(model, why)
+
+
+def _why_no_value(model: Model, why: Explanation) -> str:
+    concept, verdict = model.concepts[why.goal], why.verdict
+    ruled_out = {link.value for link in why.chain if link.concept == why.goal and link.kind == "veto"}
+    if isinstance(concept, Word) and ruled_out.issuperset(concept.names):
+        return "Every value is ruled out."
+    gaps = [_are(model, verdict.missing, "not known"), _are(model, list(why.partly_known), "only partly known")]
+    if any(gaps):
+        outcome = "It has no single value" if _within(concept, verdict.bounds) else "Nothing concludes it"
+        return f"{outcome} while {', and '.join(filter(None, gaps))}."
     if verdict.pending or verdict.bounds:
         return "The answers leave more than one possibility."
+    if ruled_out and isinstance(concept, Word):
+        return "Nothing concludes a value that is not ruled out."
     return "No rule or network concludes it for this case."
+
+
+def _are(model: Model, names: Sequence[str], state: str) -> str:
+    return f"{_named(model, names)} {'are' if names[1:] else 'is'} {state}" if names else ""
 
 
 def what_ifs(model: Model, goal: str, counterfactuals: Sequence[Counterfactual]) -> list[str]:
@@ -143,10 +164,13 @@ def what_ifs(model: Model, goal: str, counterfactuals: Sequence[Counterfactual])
 
 
 def _link(concept: Concept, link: Link) -> str:
-    said = f"{concept.wording} {'has' if isinstance(concept, Several) else 'is'} {concept.call(link.value)}"
+    verb = "has" if isinstance(concept, Several) else "is"
+    said = f"{concept.wording} {verb} {_within(concept, link.bounds) or concept.call(link.value)}"
     match link.kind:
         case "rule":
             return f"Rule {link.name} concludes that {said}: {link.text}."
+        case "overruled":
+            return f"Rule {link.name} would conclude that {said}: {link.text}."
         case "veto" if link.name:
             return f"Rule {link.name} rules out {concept.call(link.value)}: {link.text}."
         case "veto":
@@ -157,11 +181,17 @@ def _link(concept: Concept, link: Link) -> str:
             return f"Network {link.name} finds {'nothing' if link.value is None else f'that {said}'}."
         case "fusion":
             return f"Fusion {link.name} joins them by {link.text.title()}'s rule: {said}."
-        case "formula" if link.value is None:
-            return f"The answers do not fix {concept.wording}, which comes from {link.text}."
         case "formula":
-            return f"{said[:1].upper()}{said[1:]}, from {link.text}."
+            return _formula(concept, link, f"{said[:1].upper()}{said[1:]}")
     return f"No rule concludes anything else, so {said}."
+
+
+def _formula(concept: Concept, link: Link, said: str) -> str:
+    if link.value is not None:
+        return f"{said}, from {link.text}."
+    if link.bounds:
+        return f"{said}, by its formula: {link.text}."
+    return f"The answers leave {concept.wording}, which comes from {link.text}, without a value."
 
 
 def chain(model: Model, why: Explanation) -> Iterator[str]:

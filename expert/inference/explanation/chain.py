@@ -1,27 +1,35 @@
 """The rules, networks and formulas behind one case's verdict."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from ...knowledge.concepts import Answer
+from ...knowledge.concepts.partial import plain_limit
 from ...knowledge.expressions import concepts_in
 from ..distinct import places
 from ..evidence.fusion import FusedEvidence
-from ..results import Results
+from ..results import ConceptResults, Results
 from ..working_memory import WorkingMemory
+
+Bounds = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
 class Link:
-    """One step on the way to a verdict. A veto with no name is the person's own."""
+    """One step on the way to a verdict.
+
+    A veto with no name is the person's own. A rule is `overruled` if it holds, but the person has ruled its value out.
+    """
 
     concept: str
     value: Answer
-    kind: Literal["rule", "veto", "evidence", "network", "fusion", "formula", "otherwise"]
+    kind: Literal["rule", "overruled", "veto", "evidence", "network", "fusion", "formula", "otherwise"]
     name: str
     text: str = ""
     because: str = ""
+    bounds: Bounds | None = None  # of a number that has no value
 
 
 Links = Iterator[tuple[Link, Sequence[str]]]  # each with the concepts that it read
@@ -45,14 +53,39 @@ def _links(results: Results, name: str) -> Links:
     if cell == concept.marks.inapplicable:
         return
     value = results.of(name).answer(0)
+    bounds = _bounds(results.of(name)) if value is None else None
     if concept.formula:
-        yield Link(name, value, "formula", name, concept.formula_text), concepts_in(concept.formula)
-    for denied in places(memory.denied[name].tolist()[0] if name in memory.denied else 0):
-        yield Link(name, concept.names[denied], "veto", ""), ()
+        yield Link(name, value, "formula", name, concept.formula_text, bounds=bounds), concepts_in(concept.formula)
     if not memory.ruled(name)[0]:
         yield from _networks(memory, name)
+    if name in memory.denied:
+        yield from _ruled_out(memory, name)
     if name in memory.rulings:
-        yield from _rules(memory, name, value)
+        yield from _rules(memory, name, value, bounds)
+
+
+def _bounds(results: ConceptResults) -> Bounds | None:
+    if results.bounds is None:
+        return None
+    low, high = results.bounds[0].tolist()
+    if low == high:
+        return low, high
+    ends = plain_limit(low, -1) if math.isfinite(low) else None, plain_limit(high, 1) if math.isfinite(high) else None
+    return None if ends == (None, None) else ends
+
+
+def _ruled_out(memory: WorkingMemory, name: str) -> Links:
+    """The person's own vetoes, after the firm rules that these overrule."""
+    names = memory.model.concepts[name].names
+    denied = list(places(memory.denied[name].tolist()[0]))
+    if rulings := memory.rulings.get(name):
+        holding = (rulings.book.clauses[place] for place in places(rulings.book.split(rulings.standings[0])[0]))
+        for clause in {(each.rule.name, each.conclusion): each for each in holding}.values():
+            rule, said = clause.rule, clause.conclusion
+            if said.value is not None and said.value in denied and not (said.veto or said.strength):
+                yield Link(name, names[said.value], "overruled", rule.name, rule.text, rule.because), clause.reads
+    for value in denied:
+        yield Link(name, names[value], "veto", ""), ()
 
 
 def _networks(memory: WorkingMemory, name: str) -> Links:
@@ -66,7 +99,7 @@ def _networks(memory: WorkingMemory, name: str) -> Links:
         yield Link(name, concept.answer(scores.cells()[0]), "fusion", fusion.name, fusion.rule), ()
 
 
-def _rules(memory: WorkingMemory, name: str, value: Answer) -> Links:
+def _rules(memory: WorkingMemory, name: str, value: Answer, bounds: Bounds | None) -> Links:
     rulings, ruled = memory.rulings[name], memory.ruled(name)[0]
     book, ruling = rulings.book, rulings.each[0]
     evidence = 0 if ruled else book.split(rulings.standings[0])[0] & book.strong
@@ -77,9 +110,7 @@ def _rules(memory: WorkingMemory, name: str, value: Answer) -> Links:
         if said.strength:
             yield Link(name, concluded, "evidence", rule.name, rule.text, rule.because), clause.reads
         else:
-            yield (
-                Link(name, concluded, "veto" if said.veto else "rule", rule.name, rule.text, rule.because),
-                clause.reads,
-            )
+            kind: Literal["veto", "rule"] = "veto" if said.veto else "rule"
+            yield Link(name, concluded, kind, rule.name, rule.text, rule.because, bounds), clause.reads
     if value is not None and not ruling.fired and ruled:
         yield Link(name, value, "otherwise", name), ()

@@ -124,7 +124,8 @@ def _add_forward_pass(network: Description, memory: WorkingMemory, name: str) ->
     compiled = memory.engine.networks[name]
     unknown = [each.name for each in compiled.inputs if not each.known(memory.cells[each.name][0])]
     if unknown and (compiled.completes or any(each.means for each in memory.outputs[name].values())):
-        network["untraced"] = f"{listed(unknown)} not known, so its outputs are a mean over many completed cases"
+        how = "not known in full" if memory.answers.partial.keys() & unknown else "not known"
+        network["untraced"] = f"{listed(unknown)} {how}, so its outputs are a mean over many completed cases"
         return
     outputs: list[Any] = []  # of each layer, the inputs first
     sums = forward(compiled.layers, compiled.encoder.many(memory.cells)[0], outputs)

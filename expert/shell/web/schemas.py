@@ -27,7 +27,7 @@ _PARTLY_KNOWN_WORD = {
 }
 _PARTLY_KNOWN_NUMBER = {
     "type": "string",
-    "pattern": "^[<>].|. to .",
+    "pattern": "^[<>≤≥].|. to .",
     "description": "Partly known: `<0.01`, `>= 60`, or `40 to 50` with both ends.",
 }
 _VETO = {
@@ -52,7 +52,7 @@ def closed_object(properties: Schema) -> Schema:
 def components(model: Model) -> dict[str, Schema]:
     """By name: each type of `json_forms`, and `Decision`, `Answers` and `Case`."""
     schemas = _result_schemas()
-    for form, field in (("Verdict", "bounds"), ("Question", "range"), ("ListedConcept", "range")):
+    for form, field in (("Verdict", "bounds"), ("Link", "bounds"), ("Question", "range"), ("ListedConcept", "range")):
         as_list, _null = schemas[form]["properties"][field]["anyOf"]
         as_list |= _PAIR
     schemas["Question"]["properties"]["concept"] = one_of(model.asked)
