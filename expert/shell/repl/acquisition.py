@@ -7,7 +7,7 @@ from ...knowledge.errors import ExpertError
 from ...knowledge.words import count, listed
 from .. import terminal
 from ..terminal import say
-from .answers import read_answer, read_facts
+from .answers import is_partly_known, read_answer, read_facts
 from .case_base import CaseBase
 from .session import Session
 
@@ -53,6 +53,9 @@ def _labelled_case(session: Session, text: str) -> dict[str, Answer]:
     else:
         case |= read_facts(model, text, concluded=True)
 
+    for goal_concept in (model.concepts[name] for name in outcomes):
+        if goal_concept.values and is_partly_known(goal_concept, case.get(goal_concept.name)):
+            raise ExpertError(f"a true outcome is one value of `{goal_concept.name}`\n  help: {goal_concept.expected}")
     if all(case.get(name) is None for name in outcomes):
         example = outcomes[0] if outcomes else "NAME"
         raise ExpertError(f"a case needs its true outcome\n  help: write :teach {example}=VALUE")

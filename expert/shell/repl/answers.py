@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import partial
+from itertools import product
 
-from ...inference.distinct import places
 from ...knowledge.concepts import NONE_OF_THEM, SEPARATORS, Answer, Concept, Number, Value, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ...knowledge.words import as_number, fold, is_blank, quoted
+from ..vetoes import joined_veto
 
 UNSURE = ("skip", "-", "don't know", "dont know", "not sure")  # at the prompt, more ways to say "cannot say"
 EQUALS = re.compile("[=＝]")  # a Chinese keyboard types the wide one
 _SIGN = re.compile("[=＝<>≤≥]")
 _IN_QUOTES = re.compile(r"\".+\"|'.+'")
 _MENU_NUMBERS = re.compile(r"[\d ]+")
-_NEXT_NAME = re.compile(r"(?<=[\s,;])([^\s,;=<>]+)\s*[=<>]")
-_WHOLE_FACT = re.compile(r"[=<>].*\S")
+_NEXT_NAME = re.compile(r"(?<=[\s,;])([^\s,;=<>≤≥]+)\s*[=<>≤≥]")
+_WHOLE_FACT = re.compile(r"[=<>≤≥].*\S")
 
 
 def has_numbered_menu(concept: Concept) -> bool:
@@ -62,14 +62,20 @@ def _read_word(concept: Word, text: str) -> Answer:
 
 
 def read_veto(model: Model, goals: Iterable[str], text: str, answers: Mapping[str, Answer]) -> dict[str, Answer]:
-    """`not v`, for the first of these goals that has such a value. It adds to what has been ruled out before."""
-    for goal in (model.concepts[name] for name in goals if model.takes_vetoes(name)):
-        assert isinstance(goal, Word)
-        with suppress(ExpertError):
-            if veto := goal.read_veto(text, partial(_index, goal)):
-                earlier = goal.read_veto(answers.get(goal.name))
-                ruled_out = goal.every_value ^ (veto.values & (earlier or veto).values)
-                return {goal.name: "not " + " or ".join(goal.names[value] for value in places(ruled_out))}
+    """`not v`, for the first of these goals that has such a value. It adds to what has been ruled out before.
+
+    Empty if the text is no veto; an error if no goal has the value. A declared spelling wins over a shorthand.
+    """
+    words = [goal for name in goals if isinstance(goal := model.concepts[name], Word) and model.takes_vetoes(name)]
+    errors = {}
+    for shorthand, goal in product((False, True), words):
+        try:
+            if veto := goal.read_veto(text, partial(_index, goal) if shorthand else None):
+                return {goal.name: joined_veto(goal, answers.get(goal.name), veto.values)}
+        except ExpertError as error:
+            errors[goal.name] = str(error)
+    if errors:
+        raise ExpertError("\n".join(errors.values()))
     return {}
 
 
@@ -118,7 +124,8 @@ def _split_fact(model: Model, text: str) -> tuple[Concept, str]:
     signs = [*EQUALS.finditer(text), *_SIGN.finditer(text)]
     if not signs:
         raise ExpertError(f"`{text}` is not an answer\n  help: write name=value")
-    sign = next((each for each in signs if _names_concept(model, text, each)), signs[0])
+    first = min(signs, key=lambda each: each.start())
+    sign = next((each for each in signs if _names_concept(model, text, each)), first)
     answer = text[sign.end() if EQUALS.match(sign[0]) else sign.start() :]
     return model.concept(text[: sign.start()].strip()), answer.strip()
 
@@ -128,7 +135,8 @@ def read_facts(
 ) -> dict[str, Answer]:
     """One `name=value`, or several with commas or spaces between them.
 
-    `concluded` allows labels for more than the questions. Otherwise a goal takes only a veto, beside `earlier` ones.
+    `concluded` allows labels for more than the questions. Otherwise a goal takes only a veto, beside `earlier` ones,
+    or "cannot say", which takes those back.
     """
     starts = [0]
     for found in _NEXT_NAME.finditer(text):
@@ -140,11 +148,20 @@ def read_facts(
         concept, answer = _split_fact(model, text[start:end].strip(" ,;"))
         if concluded or concept.name in model.asked:
             facts[concept.name] = read_answer(concept, answer)
-        else:  # reading it strictly says what is wrong with one that is no veto
-            facts |= read_veto(model, [concept.name], answer, earlier or {}) or read_strictly(
-                model, {concept.name: answer}
-            )
+        else:
+            facts |= _read_of_goal(model, concept, answer, {**(earlier or {}), **facts})
     return facts
+
+
+def _read_of_goal(model: Model, goal: Concept, text: str, earlier: Mapping[str, Answer]) -> dict[str, Answer]:
+    if goal.name in earlier and goal.says_nothing(text):
+        return {goal.name: None}
+    # Reading it strictly says what is wrong with one that is no veto.
+    return read_veto(model, [goal.name], text, earlier) or read_strictly(model, {goal.name: text})
+
+
+def is_partly_known(concept: Concept, answer: Answer) -> bool:
+    return isinstance(answer, str) and answer not in concept.names
 
 
 def read_arguments(model: Model, arguments: Iterable[str]) -> dict[str, str]:

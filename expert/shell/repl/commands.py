@@ -2,13 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from ...knowledge.concepts import Answer, Concept, Number, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.words import fold, suggestion
+from ...wording import sentences
 from .. import terminal
 from ..terminal import say
 from . import acquisition, explanations, session_file
@@ -45,12 +48,26 @@ def _about(session: Session, _: str) -> None:
         _help(session, "")
         return
     say(f"  {concept.help}" if concept.help else f"  `{concept.name}`: {concept.expected}.")
+    if forms := _partly_known_forms(concept):
+        say(f"  If you know only part, say so: {forms}.", dim=True)
     say("  Type `unknown` if you cannot say, `why` for the reason to ask, or `:help` for the commands.", dim=True)
+
+
+def _partly_known_forms(concept: Concept) -> str:
+    if isinstance(concept, Number):
+        return "a limit as in `<5` or `>=5`, or a range as in `3 to 8`"
+    if isinstance(concept, Word) and len(concept.names) > 2:
+        first, second, *_, last = concept.names
+        return f"`{first} or {second}`, or `not {last}`"
+    return ""
 
 
 def _change(session: Session, text: str) -> None:
     if is_fact(session.model, text):
         session.add_answers(read_facts(session.model, text, earlier=session.answers))
+    elif (name := session.model.concept(text).name) in session.answers and name not in session.model.asked:
+        session.add_answers({name: None})
+        say(f"  You no longer rule out any value of {session.model.concepts[name].wording}.")
     else:
         session.reopen(session.model.question(text))
 
@@ -132,7 +149,9 @@ COMMANDS = {
     ),
     "verdict": Command(lambda session, _: show_verdicts(session), "the verdict so far"),
     "answers": Command(_answers, "list the answers"),
-    "change": Command(_change, "answer a question anew", takes="NAME", completes=Argument.QUESTION),
+    "change": Command(
+        _change, "answer a question anew, or take back what you ruled out", takes="NAME", completes=Argument.QUESTION
+    ),
     "undo": Command(lambda session, _: session.undo(), "take back the last answer"),
     "restart": Command(lambda session, _: session.set_answers({}), "begin a new case"),
     "save": Command(_save, "write the answers to a file", takes="FILE"),
@@ -172,16 +191,40 @@ def execute(session: Session, line: str) -> None:
         _run_command(session, line.removeprefix(":"))
     elif is_fact(session.model, line):
         session.add_answers(read_facts(session.model, line, earlier=session.answers))
-    elif question and is_answer(question, line):
-        session.add_answers({question.name: read_answer(question, line)})
-    elif veto := read_veto(session.model, session.goals, line, session.answers):
-        session.add_answers(veto)
-    elif question:  # reading it says what is wrong with it
-        session.add_answers({question.name: read_answer(question, line)})
+    elif question:
+        _answer(session, question, line)
     else:
+        _answer_nothing(session, line)
+
+
+def _answer(session: Session, question: Concept, line: str) -> None:
+    """`not v` rules out a verdict only where it is no answer to the question."""
+    veto = {}
+    if not is_answer(question, line):
+        with suppress(ExpertError):  # the question's own error is the likelier help
+            veto = read_veto(session.model, session.goals, line, session.answers)
+    if veto:
+        _rule_out(session, veto)
+    else:
+        session.add_answers({question.name: read_answer(question, line)})
+
+
+def _answer_nothing(session: Session, line: str) -> None:
+    try:
+        veto = read_veto(session.model, session.goals, line, session.answers)
+    except ExpertError as error:
+        raise NoOpenQuestion(str(error)) from None
+    if not veto:
         raise NoOpenQuestion(
             f"no question is open, so `{line}` answers nothing\n  help: write name=value, or :help for the commands"
         )
+    _rule_out(session, veto)
+
+
+def _rule_out(session: Session, veto: Mapping[str, Answer]) -> None:
+    """Says how a bare `not v` was taken, since it may have been meant for a question."""
+    session.add_answers(veto)
+    say(f"  Noted: {sentences.facts(session.model, veto)}.")
 
 
 def _word_and_argument(line: str) -> tuple[str, str]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ...api.consultations import Explanation
+from ...inference.explanation.chain import Link
 from ...knowledge.concepts import Concept, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ...knowledge.words import fold
 from ...wording import sentences
 from ..terminal import say
-from .answers import read_answer, read_facts
+from .answers import is_fact, is_partly_known, read_answer, read_facts, read_veto
 from .display import show_explanation, show_verdict
 from .session import Session
 
@@ -37,7 +38,9 @@ def how(session: Session, text: str) -> None:
 
 
 def what_if(session: Session, text: str) -> None:
-    decision = session.kb.decide(session.answers | read_facts(session.model, text, earlier=session.answers))
+    model, answers = session.model, session.answers
+    veto = {} if is_fact(model, text) else read_veto(model, session.goals, text, answers)
+    decision = session.kb.decide(session.answers_with(veto or read_facts(model, text, earlier=answers)))
     for goal in session.goals:
         show_verdict(session.model, decision, goal)
     say("Your answers are as they were.", dim=True)
@@ -65,6 +68,8 @@ def _goal_and_value(session: Session, text: str) -> tuple[Concept, str]:
     answer = read_answer(goal, text)
     if isinstance(answer, tuple) and answer:
         answer = answer[0]  # of several values, one is explained at a time
+    if answer is None or is_partly_known(goal, answer):
+        raise ExpertError(f"`why not` takes one value of `{goal.name}`\n  help: {goal.expected}")
     return goal, str(answer)
 
 
@@ -73,6 +78,9 @@ def _reasons_against(model: Model, explanation: Explanation, goal: Concept, valu
     concluded = explanation.value if isinstance(explanation.value, tuple) else (explanation.value,)
     if value in concluded:
         yield f"{goal.call(value)} is the verdict."
+        return
+    if Link(goal.name, value, "veto", "") in explanation.chain:
+        yield f"You have ruled out {goal.call(value)}. `:change {goal.name}` takes that back."
         return
     chances = explanation.verdict.probabilities
     if chances and goal.name in model.networks_for:

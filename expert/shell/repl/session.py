@@ -47,8 +47,13 @@ class Session:
     def has_unsaved_cases(self) -> bool:
         return self.case_base is not None and self.case_base.unsaved
 
+    def answers_with(self, changes: Mapping[str, Answer]) -> dict[str, Answer]:
+        """None for a goal takes its vetoes back."""
+        answers = {**self.answers, **changes}
+        return {name: answer for name, answer in answers.items() if answer is not None or name in self.model.asked}
+
     def add_answers(self, answers: Mapping[str, Answer]) -> None:
-        self.set_answers({**self.answers, **answers})
+        self.set_answers(self.answers_with(answers))
 
     def set_answers(self, answers: Mapping[str, Answer], remember: bool = True) -> None:
         """Nothing changes if the answers lead to an error."""
