@@ -13,9 +13,12 @@ from ...inference.rules.formulas import Miscalculation
 from ...inference.working_memory import WorkingMemory
 from ...knowledge import limits
 from ...knowledge.answers import Answers as AnswerColumns
+from ...knowledge.concepts import Answer, Partial, Word
 from ...knowledge.errors import ExpertError
+from ...knowledge.model import Model
 from ...knowledge.words import listed, suggestion
 from ...wording import sentences
+from ..vetoes import joined_veto
 
 # An error quotes the request, whose text may be megabytes long.
 ERROR_CHARACTERS = 4000
@@ -102,8 +105,25 @@ def _view(kb: KnowledgeBase, answers: Answers, **settings: Any) -> dict[str, Any
     model = kb.engine.model
     turn = kb.consult(answers, **settings)
     goals = (model.goal(settings["goal"]),) if settings.get("goal") else model.goals
-    verdicts = [_verdict_view(kb, answers, turn, goal) for goal in goals]
-    return {**turn.to_dict(), "standing": sentences.STATUSES[turn.status], "verdicts": verdicts}
+    partial = {name: cell.text for name, cell in model.read(answers).items() if isinstance(cell, Partial)}
+    verdicts = [
+        {**_verdict_view(kb, answers, turn, goal), "veto": _veto(model, goal, turn.decision[goal].value, partial)}
+        for goal in goals
+    ]
+    return {
+        **turn.to_dict(),
+        "standing": sentences.STATUSES[turn.status],
+        "verdicts": verdicts,
+        "partly_known": {name: model.concepts[name].call(text) for name, text in partial.items()},
+    }
+
+
+def _veto(model: Model, goal: str, value: Answer, earlier: Mapping[str, str]) -> str | None:
+    """The answer for a goal that rules out its verdict too."""
+    concept = model.concepts[goal]
+    if value is None or not isinstance(concept, Word) or not model.takes_vetoes(goal):
+        return None
+    return joined_veto(concept, earlier.get(goal), concept.every_value ^ 1 << concept.index(value))
 
 
 def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) -> dict[str, Any]:
@@ -112,6 +132,7 @@ def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) ->
     verdict = turn.decision[goal]
     remarks = list(sentences.remarks(model, verdict, missing=turn.status == "provisional"))
     view: dict[str, Any] = {
+        "concept": goal,
         "label": concept.wording,
         "value": sentences.value(concept, verdict, by_label=True),
         "basis": sentences.basis(verdict),
@@ -121,6 +142,7 @@ def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) ->
     }
     if turn.question is None:
         why = kb.explain(answers, goal)
+        view["standing"] = sentences.STATUSES[turn.status if why.proof is None else "final"]  # others may be in doubt
         view["reason"] = sentences.reason(model, why)
         view["how"] = list(sentences.details(model, why))
         view["what_ifs"] = sentences.what_ifs(model, goal, why.counterfactuals)
