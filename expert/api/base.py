@@ -82,13 +82,14 @@ class KnowledgeBase:
 
     def decide_many(self, table: Any, partial: bool = False, bad_cells: str = "error") -> Decisions:
         """The verdicts on a table of cases. `partial` lets it lack a column for some questions."""
-        from ..cases.binding import BadCells, bind_questions
+        from ..cases.binding import BadCells, bind_questions, goals_with_vetoes, warn_of_vetoes
         from ..cases.readers import read
 
         model, bad = self._engine.model, BadCells(bad_cells)
         found = read(table, self.case_files.format_for(table, None), model)
         answers = bind_questions(found, model, partial, bad)
         bad.report()
+        warn_of_vetoes(goals_with_vetoes(found, model))
         with rows_named(found):
             return Decisions(WorkingMemory(self._engine, answers))
 

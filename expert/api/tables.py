@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.binding import BadCells, bind_questions, column_of, places_of
+from ..cases.binding import BadCells, bind_questions, column_of, goals_with_vetoes, places_of, warn_of_vetoes
 from ..cases.readers import chunks, read
 from ..cases.table import Format, Table
 from ..inference.distinct import for_each
@@ -43,6 +43,7 @@ def filled(
 ) -> Iterator[Table]:
     """The table, a piece at a time, with each goal filled in and its confidence, source, pending rules and notices."""
     model, bad, changed = kb.engine.model, BadCells(bad_cells), 0
+    vetoed: set[str] = set()
     for table in chunks(cases, kb.case_files.format_for(cases, format), model):
         answers = bind_questions(table, model, partial, bad)
         if bad.fatal:
@@ -50,6 +51,7 @@ def filled(
         with rows_named(table):
             decisions = Decisions(WorkingMemory(kb.engine, answers))
         places = places_of(table, model, model.goals)
+        vetoed |= goals_with_vetoes(table, model)
         for goal, verdicts in decisions.items():
             name = table.names[places[goal]] if goal in places else goal
             added = _columns(name, verdicts)
@@ -59,6 +61,7 @@ def filled(
                 table = table.with_column(column, cells.tolist())
         yield table
     bad.report()
+    warn_of_vetoes(vetoed)
     if changed:
         log.warning(
             "%s of an earlier run changed; to keep a label of your own, set its source to `%s`",

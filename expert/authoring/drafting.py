@@ -126,6 +126,16 @@ def _is_amount(column: ColumnProfile) -> bool:
     return len(column.spellings) != 2 and not classes
 
 
+def _like_partly_known(values: list[str]) -> list[str]:
+    """Those that only name other values, as `g or a` does. Of two values, `not b` is just the other one."""
+    plain = set(values) if len(values) > 2 else set()
+    return [
+        value
+        for value in values
+        if (parts := value.removeprefix("not ").split(" or ")) != [value] and plain >= set(parts)
+    ]
+
+
 def _words(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
     name, values = column.name, [each[0] for each in column.spellings]
     values.sort(key=lambda word: (column.amounts.get(word, math.inf), fold(word), word))
@@ -134,6 +144,8 @@ def _words(column: ColumnProfile, notes: list[str]) -> dict[str, Any]:
         notes.append(f"`{name}`: read as words, since it holds {what}")
     elif column.amounts and (others := [*column.stray, *sorted(column.ranges)]):
         notes.append(f"`{name}`: read as words, since it holds {quoted(others[:3])} among its numbers")
+    if vague := [] if column.lists else _like_partly_known(values):
+        notes.append(f"`{name}`: kept {quoted(vague, most=3)} among its values; remove any that means partly known")
     if column.case_matters:
         notes.append(f"`{name}`: kept apart values that differ only in letter case; remove any that is a slip")
     notes += [f"`{name}`: took {quoted(each)} as one value" for each in column.spellings if len(each) > 1]

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..knowledge.answers import Answers
-from ..knowledge.concepts import Array, Between, Cell, Concept, Number, Partial
+from ..knowledge.concepts import Array, Between, Cell, Concept, Number, Partial, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.numerals import is_currency_sign
-from ..knowledge.words import count, is_blank, is_empty, joined, quoted, spell, suggestion
+from ..knowledge.words import as_number, count, is_blank, is_empty, joined, quoted, spell, suggestion
 from .cells import Percentage, fault_in
 from .numerals import decimal_mark, quantities
 from .table import Table
@@ -72,10 +72,17 @@ class BadCells:
 
 def _expected(concept: Concept, cell: str) -> str:
     if isinstance(concept, Number):
-        return joined(concept.expected, concept.hint(cell))
+        return joined(concept.expected, concept.hint(cell), "write the lower end first" if _is_reversed(cell) else "")
     if len(concept.vocabulary.find(cell)) > 1:
         return "it fits more than one value"
     return joined(concept.expected, suggestion(cell, concept.vocabulary.spellings))
+
+
+def _is_reversed(cell: str) -> bool:
+    """As `60 to 40` is."""
+    first, _, second = cell.partition(" to ")
+    low, high = as_number(first), as_number(second)
+    return low is not None and high is not None and low > high
 
 
 def places_of(table: Table, model: Model, wanted: Collection[str]) -> dict[str, int]:
@@ -125,6 +132,22 @@ def bind_questions(table: Table, model: Model, partial: bool, bad: BadCells) -> 
     """The answers of a table that is to be decided."""
     needed = () if partial else model.asked
     return bind(table, model, model.asked, needed, bad, "--partial (partial=True) takes such questions as unknown")
+
+
+def goals_with_vetoes(table: Table, model: Model) -> set[str]:
+    """Those whose column holds `not v`, which a table does not act on."""
+    found = set()
+    for name, place in places_of(table, model, model.goals).items():
+        if isinstance(goal := model.concepts[name], Word):
+            with suppress(ExpertError):  # a label that is no value is the user's own affair
+                if any(map(goal.read_veto, table.columns[place].coded()[0])):
+                    found.add(name)
+    return found
+
+
+def warn_of_vetoes(goals: Collection[str]) -> None:
+    for goal in sorted(goals):
+        log.warning("`not …` in column `%s` rules nothing out: a table holds labels; decide such a case alone", goal)
 
 
 def column_of(table: Table, place: int, concept: Concept, bad: BadCells) -> Array:
