@@ -14,14 +14,13 @@ from ..inference.results import ConceptResults, Results
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.answers import Answers
 from ..knowledge.concepts import Answer, Array, Concept, Number, plain
-from ..knowledge.concepts.partial import plain_limit
+from ..knowledge.concepts.partial import Bounds, plain_bounds
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..wording import remarks
 
 FIELDS = ("value", "confidence", "probabilities", "outputs", "source", "pending", "missing", "notices", "advice")
 EVIDENCE_FIELDS = ("belief", "plausibility", "conflict")
-Bounds = tuple[float | None, float | None]
 V = TypeVar("V")
 
 
@@ -37,14 +36,6 @@ def _advice(concept: Concept, value: Any) -> str | None:
     names = value if isinstance(value, tuple) else [value]
     by_name = {each.name: each.advice for each in concept.values if each.advice}
     return " ".join(by_name[name] for name in names if name in by_name) or None
-
-
-def _bounds(low: float, high: float) -> Bounds | None:
-    if math.isnan(low):
-        return None
-    if low == high:
-        return low, high
-    return plain_limit(low, -1) if low > -math.inf else None, plain_limit(high, 1) if high < math.inf else None
 
 
 def _fields(results: ConceptResults) -> list[str]:
@@ -90,7 +81,7 @@ class Verdicts:
         """(cases, 2)."""
         if self.results.bounds is None:
             return None
-        pairs = [each or (None, None) for each in for_each(_bounds, *self.results.bounds.T)]
+        pairs = [each or (None, None) for each in for_each(plain_bounds, *self.results.bounds.T)]
         return np.array(pairs, float).reshape(-1, 2)
 
     @property
@@ -192,7 +183,7 @@ class Verdict:
     def bounds(self) -> Bounds | None:
         """For a number from formulas: what it is sure to lie between, with None for an open end."""
         bounds = self._all.results.bounds
-        return None if bounds is None else _bounds(*bounds[self._row].tolist())
+        return None if bounds is None else plain_bounds(*bounds[self._row].tolist())
 
     @property
     def outputs(self) -> dict[str, float] | None:

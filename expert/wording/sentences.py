@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from ..inference.explanation.chain import Bounds, Link
+from ..inference.explanation.chain import Link
 from ..inference.explanation.counterfactuals import Counterfactual
 from ..knowledge.concepts import Answer, Concept, Several, Word
+from ..knowledge.concepts.partial import Bounds
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
 from .remarks import notice

@@ -130,3 +130,22 @@ def test_a_veto_follows_what_the_network_found(classifier):
     why = classifier.kb_.explain({"lead": ">0.05", "cause": "not pipes"})
     assert why.value == "none"
     assert [(link.kind, link.value) for link in why.chain] == [("network", "pipes"), ("veto", "pipes")]
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        ({"depth": "not 5"}, "is written `<5`"),
+        ({"depth": "40 to"}, "is written `<5`"),
+        ({"depth": "<5 kg"}, "give it in m"),
+        ({"smells": "not eggs"}, "takes no partly known answer"),
+    ],
+)
+def test_a_form_that_is_not_taken_gets_a_hint(answers, message):
+    kb = expert.loads(
+        "concepts: {depth: {type: number, unit: m}, smells: {values: [eggs, not sure], several: true}, "
+        "twice: {formula: depth * 2}}"
+    )
+    assert kb.decide({"smells": "not sure", "depth": "<5 m"})["twice"].bounds == (None, 10)
+    with pytest.raises(expert.ExpertError, match=message):
+        kb.decide(answers)

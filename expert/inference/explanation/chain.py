@@ -1,19 +1,16 @@
 """The rules, networks and formulas behind one case's verdict."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from ...knowledge.concepts import Answer
-from ...knowledge.concepts.partial import plain_limit
+from ...knowledge.concepts.partial import Bounds, plain_bounds
 from ...knowledge.expressions import concepts_in
 from ..distinct import places
 from ..evidence.fusion import FusedEvidence
 from ..results import ConceptResults, Results
 from ..working_memory import WorkingMemory
-
-Bounds = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -65,13 +62,9 @@ def _links(results: Results, name: str) -> Links:
 
 
 def _bounds(results: ConceptResults) -> Bounds | None:
-    if results.bounds is None:
-        return None
-    low, high = results.bounds[0].tolist()
-    if low == high:
-        return low, high
-    ends = plain_limit(low, -1) if math.isfinite(low) else None, plain_limit(high, 1) if math.isfinite(high) else None
-    return None if ends == (None, None) else ends
+    """None where they say nothing."""
+    bounds = None if results.bounds is None else plain_bounds(*results.bounds[0].tolist())
+    return None if bounds == (None, None) else bounds
 
 
 def _ruled_out(memory: WorkingMemory, name: str) -> Links:

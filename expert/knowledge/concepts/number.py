@@ -19,6 +19,7 @@ SHOWN_DIGITS = 6
 _SAFE_TO_SCALE = 1e200  # times a step's steep slope, it does not overflow
 _ONE_END = re.compile(r"\s*(<=|>=|≤|≥|<|>)(.+)")
 _TWO_ENDS = re.compile(r"(?i)\s+to\s+")
+_LIKE_PARTIAL = re.compile(r"(?i)^\s*(not|to)\s|\sto\s*$|\sor\s")
 _SIGNS = {"≤": "<=", "≥": ">="}
 
 
@@ -94,7 +95,10 @@ class Number(Concept):
 
     def hint(self, text: str) -> str:
         """Why text that looks like a number is not taken as one."""
-        found = quantity(text)
+        if _LIKE_PARTIAL.search(text):
+            return "a partly known number is written `<5`, `>= 60` or `40 to 50`"
+        one_end = _ONE_END.fullmatch(text)
+        found = quantity(one_end[2] if one_end else text)
         if not found:
             return ""
         if found.ambiguous and "," in found.numeral:

@@ -1,11 +1,13 @@
 """Answers that are partly known: `g or a`, `not b`, `<0.01`, `40 to 50`."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+Bounds = tuple[float | None, float | None]
 AGREEMENT = 1e-12  # numbers that agree to 12 digits are equal
 _PAST_AGREEMENT = 3 * AGREEMENT
 _PAST_ZERO = 1e-250  # too small for anything to be measured in, and large enough to be multiplied
@@ -56,3 +58,12 @@ def plain_limit(end: float, direction: int) -> float:
     rounded = float(f"{end:.10g}")
     outwards = (rounded - end) * direction
     return rounded if AGREEMENT / 10 < outwards / abs(end) < AGREEMENT * 100 else end
+
+
+def plain_bounds(low: float, high: float) -> Bounds | None:
+    """As they are shown: with None for an open end, and None for both where they are NaN."""
+    if math.isnan(low):
+        return None
+    if low == high:
+        return low, high
+    return plain_limit(low, -1) if low > -math.inf else None, plain_limit(high, 1) if high < math.inf else None

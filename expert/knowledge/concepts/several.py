@@ -14,6 +14,7 @@ NONE_OF_THEM = "none"
 SEPARATORS = "[,;，；、،؛]"  # between the values of an answer
 ALL_SETS_UP_TO = 6  # values; of more, a fixed sample of their sets stands for all
 SAMPLED_SETS = 64
+_LIKE_PARTIAL = re.compile(r"(?i)^\s*not\s|\sor\s")
 
 
 class Several(Concept):
@@ -28,10 +29,16 @@ class Several(Concept):
             answer = from_numpy(answer)
         if self.says_nothing(answer):
             return UNKNOWN
+        if isinstance(answer, str) and _LIKE_PARTIAL.search(answer) and not self._names_values(answer):
+            help = f"list all that it has, or say `{NONE_OF_THEM}` or `unknown`; {self.expected}"
+            raise ExpertError(f"`{self.name}` takes no partly known answer, such as `{answer}`\n  help: {help}")
         chosen = {self.index(word) for word in self._words_in(answer)}
         if len(chosen) < self.at_least:
             raise ExpertError(f"`{self.name}` needs at least {self.at_least} of its values\n  help: {self.expected}")
         return sum(1 << index for index in chosen)
+
+    def _names_values(self, answer: str) -> bool:
+        return all(self.vocabulary.find(str(word)) for word in self._words_in(answer))
 
     def _words_in(self, answer: object) -> Iterable[object]:
         if isinstance(answer, list | tuple | set | frozenset | np.ndarray):
