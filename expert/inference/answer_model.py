@@ -76,6 +76,9 @@ class AnswerModel:
     def has_learned(self, name: str) -> bool:
         return self.classes is not None and name in self.classes.cells
 
+    def _learned_among(self, facts: Facts) -> list[str]:
+        return [name for name in self.classes.cells if name in facts] if self.classes else []
+
     def options(self, name: str) -> Options:
         """A question's usual answers. Where they are learned, the last is "cannot say"."""
         if name not in self._options:
@@ -102,7 +105,7 @@ class AnswerModel:
         `unsaid` marks the unknown answers that were asked for, and could not be given.
         """
         logs = np.log(self.shares) + np.zeros((answers.n, 1))
-        for name in self.classes.cells if self.classes else ():
+        for name in self._learned_among(facts):
             assert self.classes is not None
             concept, cells = self.model.concepts[name], facts[name]
             partial = answers.is_partial(name) & concept.unknown(cells) if name in answers.partial else False
@@ -153,7 +156,7 @@ class AnswerModel:
     def complete(self, facts: Facts, answers: Answers, wanted: Mapping[str, Array]) -> Iterator[Completions]:
         """Fills in the answers that are `wanted`, in the cases that are marked for each, in batches."""
         rows = np.flatnonzero(np.logical_or.reduce(list(wanted.values())))
-        some = {name: facts[name][rows] for name in (self.classes.cells if self.classes else ())}
+        some = {name: facts[name][rows] for name in self._learned_among(facts)}
         posterior = softmax(self.log_posterior(some, answers.take(rows)))  # type: ignore[arg-type]
         partials = [answers.partial[name][rows] for name in wanted if name in answers.partial]
         _, which = distinct(*(cases[rows] for cases in wanted.values()), *partials)

@@ -13,7 +13,17 @@ import numpy as np
 
 from ..knowledge.concepts import UNKNOWN, Array, Concept, Number, Several
 from .distinct import bit_type, distinct, for_each, places
-from .facts import Possibilities, anything, as_told, chosen, is_unknown, narrowed_to_cells, possibilities_of, put
+from .facts import (
+    Possibilities,
+    anything,
+    as_told,
+    chosen,
+    is_told,
+    is_unknown,
+    narrowed_to_cells,
+    possibilities_of,
+    put,
+)
 from .plan import FormulaStep, GuardStep, Key, NetworkStep, RulesStep, chances_of
 from .rules.clauses import Part
 from .rules.compiler import Truths
@@ -93,7 +103,8 @@ class Dependencies:
 
     def _walk(self) -> None:
         for step in self.memory.engine.plan.steps:
-            if self.doubts.keys().isdisjoint(step.reads) and not isinstance(step, GuardStep):
+            may_be_averaged = isinstance(step, NetworkStep) and self.memory.answers.partial
+            if self.doubts.keys().isdisjoint(step.reads) and not (isinstance(step, GuardStep) or may_be_averaged):
                 continue
             match step:
                 case GuardStep():
@@ -137,12 +148,15 @@ class Dependencies:
         could = anything(concept) if isinstance(concept, Several) else narrowed_to_cells(concept, given)
         self._settle(concept, self.of(name), could)
 
-    def _settle(self, concept: Concept, doubts: Doubts, could: Possibilities) -> None:
-        """Records a concept's doubts under its guard, and marks it open where it has any."""
+    def _settle(self, concept: Concept, doubts: Doubts, could: Possibilities, applies: Any = True) -> None:
+        """Records a concept's doubts under its guard, and marks it open where it has any.
+
+        `applies` is false where it cannot apply, whatever its guard comes to.
+        """
         name, now = concept.name, self.memory.cells[concept.name]
         if name in self._guards:
             (sure, may), guard_doubts = self._guards[name]
-            doubts = (doubts | guard_doubts).only(may)
+            doubts = (doubts | guard_doubts).only(may & applies)
             could = could._replace(may_not_apply=could.may_not_apply | (sure ^ True), told=could.told & sure)
         changing = doubts.questions != 0
         if changing.any():
@@ -159,14 +173,13 @@ class Dependencies:
         put(result, name, *self.memory.engine.formulas[name].facts(self.cells, False, self.memory.n))
         doubts = self._read(step.reads[1:]).only(concept.unknown(result[name]))  # less its guard
         could = narrowed_to_cells(concept, result)
-        lapses = could.may_not_apply | (result[name] == concept.marks.inapplicable)
         if name in self.memory.denied:  # a band that is ruled out leaves no verdict
-            could = anything(concept)
-        self._settle(concept, doubts, could._replace(may_not_apply=lapses))
+            could = anything(concept)._replace(may_not_apply=could.may_not_apply)
+        self._settle(concept, doubts, could, applies=result[name] != concept.marks.inapplicable)
 
     def _network(self, step: NetworkStep) -> None:
         network = self.memory.engine.networks[step.network]
-        doubts = self.of(*network.heeded)
+        doubts = self.of(*network.heeded) | self._of_average(step)
         for concept in network.required:
             own = self.of(concept.name)
             lacking = own.only(is_unknown(concept, self.memory.cells)).questions
@@ -175,6 +188,19 @@ class Dependencies:
             self.doubts[key] = self.of(key) | doubts
             if key in self.cells:
                 self.cells[key] = np.where(self.doubts[key].questions[:, None] != 0, np.nan, self.cells[key])
+
+    def _of_average(self, step: NetworkStep) -> Doubts:
+        """Where a network is averaged over a partly known answer, all that leads to it bears on the weights."""
+        memory = self.memory
+        if not memory.answers.partial or memory.engine.training.latent_classes is None:
+            return self.none
+        read = memory.engine.feeders(step)[1]
+        names = [name for name in self.questions if name in read]
+        told = reduce(or_, (is_told(self.model.concepts[name], memory.cells) for name in names), False)
+        gaps = reduce(
+            or_, (each.unknown(memory.cells[each.name]) for each in memory.engine.networks[step.network].inputs)
+        )
+        return self.none._replace(questions=self.of(*names).questions).only(told & gaps)
 
     def _of_scores(self, name: str) -> Doubts:
         return self.none if self._keeps_value and self._keeps_value(self, name) else self.of(chances_of(name))

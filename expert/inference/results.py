@@ -109,14 +109,15 @@ class ConceptResults:
 
     @cached_property
     def belief(self) -> Array | None:
-        return self._memory.overruled(self._name, self.evidence.belief) if self.evidence else None
+        return self._overruled(self.evidence.belief) if self.evidence else None
 
     @cached_property
     def plausibility(self) -> Array | None:
-        if not self.evidence:
-            return None
-        ruled = self._memory.overruled(self._name, self.evidence.plausibility)
-        return np.where(self.concept.known(self.cells)[:, None], ruled, self.evidence.plausibility)
+        return self._overruled(self.evidence.plausibility) if self.evidence else None
+
+    def _overruled(self, degrees: Array) -> Array:
+        """Firm rules make nothing sure where there is no verdict."""
+        return np.where(self.concept.known(self.cells)[:, None], self._memory.overruled(self._name, degrees), degrees)
 
     @property
     def conflict(self) -> Array | None:

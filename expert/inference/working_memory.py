@@ -101,7 +101,9 @@ class WorkingMemory:
         steps, read = self.engine.feeders(step)
         names = [name for name in self.model.asked if name in self.answers.partial and name in read]
         wanted = {name: is_told(self.model.concepts[name], self.cells) for name in names}
-        for batch in self.engine.answer_model.complete(self.cells, self.answers, wanted) if wanted else ():
+        # Only what leads to the network weighs the possibilities, or it would depend on every answer in the model.
+        heard = {key: cells for key, cells in self.cells.items() if key in read}
+        for batch in self.engine.answer_model.complete(heard, self.answers, wanted) if wanted else ():
             completed = self._completed(batch, steps, read)
             each = self.engine.networks[step.network].run(completed.cells, completed.n)
             outputs = {name: _averaged(output, each[name], batch) for name, output in outputs.items()}

@@ -36,7 +36,7 @@ class Ruling(NamedTuple):
     vetoes: int  # the clauses that veto
     vetoed: int  # a bit a value
     fallback: Cell  # the value where nothing else concludes one
-    undecided: int  # the clauses that are neither true nor false
+    undecided: int  # the clauses that are neither true nor false, of rules that are not true
 
 
 class Contest(NamedTuple):
@@ -55,13 +55,12 @@ class Rulebook:
     def __init__(self, step: RulesStep, concepts: Mapping[str, Concept], asked: Mapping[str, Concept]) -> None:
         self.concept, self._concepts, self._asked = concepts[step.concept], concepts, asked
         self.has_network = step.has_network
-        self.clauses = [
-            Clause(rule, conclusion, tests)
-            for rule in step.rules
-            for conclusion in rule.conclusions
-            if conclusion.concept == step.concept
-            for tests in conjunctions(rule.condition)
-        ]
+        self.clauses: list[Clause] = []
+        self._alternatives: list[int] = []  # for each rule that can hold in several ways: the clauses of those
+        for rule in step.rules:
+            for conclusion in rule.conclusions:
+                if conclusion.concept == step.concept:
+                    self._add([Clause(rule, conclusion, tests) for tests in conjunctions(rule.condition)])
         self.size = len(self.clauses)
         self.all = (1 << self.size) - 1
         self.dtype = bit_type(2 * self.size)
@@ -74,6 +73,11 @@ class Rulebook:
         self.firm = reduce(or_, self.says.values(), 0)
         self._amounts: dict[int, CalculatedConcept] = {}
         self.ruling = lru_cache(REMEMBERED)(self._ruling)
+
+    def _add(self, ways: list[Clause]) -> None:
+        if len(ways) > 1:
+            self._alternatives.append(((1 << len(ways)) - 1) << len(self.clauses))
+        self.clauses += ways
 
     def _file(self, clause: Clause, bit: int) -> None:
         conclusion = clause.conclusion
@@ -147,7 +151,7 @@ class Rulebook:
         sure, may = self.split(standing)
         vetoed = self.vetoed(sure) | denied
         allowed = self.firm & ~self.saying(vetoed)
-        fired, undecided = sure & allowed, may & ~sure
+        fired, undecided = sure & allowed, self._undecided(sure, may)
         fallback = self._fallback(bool(undecided & (allowed | self.strong)), vetoed)
         if isinstance(self.concept, Several):
             cell = self.values_of(fired) or UNKNOWN
@@ -158,6 +162,14 @@ class Rulebook:
         else:
             cell = UNKNOWN
         return Ruling(fired, cell, sure & ~self.firm & ~self.strong, vetoed, fallback, undecided)
+
+    def _undecided(self, sure: int, may: int) -> int:
+        """A rule that holds in one way does not wait to learn whether it holds in another."""
+        undecided = may & ~sure
+        for ways in self._alternatives if sure and undecided else ():
+            if ways & sure:
+                undecided &= ~ways
+        return undecided
 
     def _fallback(self, waiting: bool, vetoed: int) -> Cell:
         concept = self.concept

@@ -75,8 +75,10 @@ class Rulings:
             for place in places(each[0] if each else book.calculated):
                 if place not in ranges:
                     amount = book.amount(place)
-                    lapses = amount.quantity.may_not_apply(facts) | np.logical_not(amount.quantity.applies(facts))
-                    ranges[place] = [np.broadcast_to(part, n) for part in (*amount.range(facts), lapses)]
+                    applies = amount.quantity.applies(facts)
+                    ends = [np.where(applies, end, math.nan) for end in amount.range(facts)]  # NaN is passed over
+                    lapses = amount.quantity.may_not_apply(facts) | np.logical_not(applies)
+                    ranges[place] = [np.broadcast_to(part, n) for part in (*ends, lapses)]
                 own_low, own_high, lapses = ranges[place]
                 low[rows], high[rows] = np.fmin(low[rows], own_low[rows]), np.fmax(high[rows], own_high[rows])
                 may_not_apply[rows] |= lapses[rows]
