@@ -1,7 +1,8 @@
 """Confidence: the chance that a verdict is right, counting every doubt on the way to it.
 
-Propagation counts the doubt in earlier conclusions. Here the rest is added: a rule that is pending, and a `chance(…)`
-that more answers could move. The answers behind those are filled in from the model of answers, and the plan is run on.
+Propagation counts the doubt in earlier conclusions. Here the rest is added: a rule that is pending, a `chance(…)`
+that more answers could move, and a conclusion that may not apply. The answers behind those are filled in from the model
+of answers, and the plan is run on.
 """
 
 from typing import NamedTuple
@@ -26,10 +27,10 @@ class Confidence(NamedTuple):
 def with_doubts(dependencies: Dependencies, goal: str, doubts: Doubts, own: Confidence) -> Confidence:
     """`own` takes the rules to stand as they do now."""
     memory, concept = dependencies.memory, dependencies.model.concepts[goal]
-    doubtful = ((doubts.pending != 0) | (doubts.behind_chance != 0)) & ~np.isnan(own.confidence)
+    doubtful = ((doubts.pending != 0) | (doubts.unsettled != 0)) & ~np.isnan(own.confidence)
     if not doubtful.any():
         return own
-    awaited = np.where(doubtful, doubts.needed | doubts.behind_chance, 0)
+    awaited = np.where(doubtful, doubts.needed | doubts.unsettled, 0)
     later = _over_completions(dependencies, goal, awaited)
     ceiling = np.minimum(own.confidence, np.where(doubts.pending != 0, 1 - LEAST_DOUBT, 1))
     confidence = np.where(doubtful, np.minimum(later.confidence, ceiling), own.confidence)

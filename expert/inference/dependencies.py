@@ -38,7 +38,7 @@ class Doubts(NamedTuple):
     questions: Array  # those that are unknown or partly known, and could change it
     pending: Array  # the rules whose conditions are unknown, and could change it
     needed: Array  # the questions that a rule or `required` waits for
-    behind_chance: Array  # the questions that could move a `chance(…)` that it rests on
+    unsettled: Array  # the questions that could move a `chance(…)` that it rests on, or decide a conclusion's guard
 
     def __or__(self, other: "Doubts") -> "Doubts":
         return Doubts(*map(or_, self, other))
@@ -127,7 +127,7 @@ class Dependencies:
         """Of what an expression reads."""
         doubts = self.of(*keys)
         chances = self.of(*(key for key in keys if not isinstance(key, str) and key == chances_of(key[1])))
-        return doubts._replace(behind_chance=doubts.behind_chance | chances.questions)
+        return doubts._replace(unsettled=doubts.unsettled | chances.questions)
 
     def names(self, questions: int) -> tuple[str, ...]:
         return tuple(self.questions[place] for place in places(questions))
@@ -139,6 +139,9 @@ class Dependencies:
         name, concept, answers = step.concept, self.model.concepts[step.concept], self.memory.answers
         sure, may = self.memory.engine.guards[name](self.cells, False)
         doubts = self._read(step.reads).only(sure ^ may)
+        if not step.asked:
+            undecided = np.not_equal(*self.memory.guards[name])
+            doubts = doubts._replace(unsettled=doubts.unsettled | doubts.only(undecided).questions)
         self._guards[name] = (sure, may), doubts
         if not step.asked:
             self.doubts[step.writes[0]] = doubts

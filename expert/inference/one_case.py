@@ -27,7 +27,7 @@ from .rules.rulebook import overrule
 Cells = dict[Key, Any]
 QuickStep = Callable[[Cells], bool]  # False where it gives up
 Chance = Callable[[Cells, int], float | None]  # of one value
-IN_DOUBT: Key = ("in doubt", "")  # is set where a rule is neither true nor false
+IN_DOUBT: Key = ("in doubt", "")  # is set where a rule, or a conclusion's guard, is neither true nor false
 
 
 class PartlyKnownCase(dict[Key, Any]):
@@ -106,6 +106,8 @@ class FastPath:
             sure, may = cells[key] = test(cells, True)
             if not may:
                 cells[name] = concept.marks.inapplicable
+            elif not sure and not step.asked:
+                cells[IN_DOUBT] = True
             return sure or not may or not is_tested or (step.asked and concept.known(cells[name]))
 
         return guard

@@ -79,6 +79,8 @@ class ConceptResults:
         """A quick look, which spares most tables the walk for their dependencies."""
         memory = self._memory
         waits = any(ruling.undecided for rulings in memory.rulings.values() for ruling in rulings.each)
+        guards = (truths for name, truths in memory.guards.items() if name in memory.model.concluded)
+        waits = waits or any(np.any(sure != may) for sure, may in guards)
         return waits or any(chances_of(name) in memory.cells for name in memory.proposals)
 
     @property

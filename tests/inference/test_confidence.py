@@ -37,6 +37,19 @@ def test_a_pending_rule_takes_its_chance_of_firing_from_the_confidence():
     assert (verdict.value, verdict.pending, verdict.confidence) == ("lorry", ("careful",), pytest.approx(0.75))
 
 
+def test_a_conclusion_that_may_not_apply_is_a_doubt():
+    source = PARCELS.replace("courier, lorry", "courier, lorry\n  ask if fragile is no").replace("rule careful", "# ")
+    kb = with_answer_model(expert.loads(source), {"fragile": [0.25]})
+    assert kb.decide({"heavy": "yes"})["carrier"].confidence == pytest.approx(0.75)
+    assert kb.decide({"heavy": "yes", "fragile": "no"})["carrier"].confidence == 1
+
+
+def test_a_reason_names_the_answer_that_makes_a_pending_rule_unlikely():
+    source = f"{PARCELS}concept glass is one of no, yes"
+    kb = with_answer_model(expert.loads(source), {"fragile": [0.1, 0.9], "glass": [0, 1]}, shares=(0.5, 0.5))
+    assert kb.explain({"heavy": "yes", "glass": "no"}).reason == {"heavy": "yes", "glass": "no"}
+
+
 def test_a_pending_rules_chance_of_firing_follows_the_answers_given():
     kb = with_answer_model(expert.loads(PARCELS), {"fragile": [0.5, 0], "heavy": [0.2, 0.8]}, shares=[0.5, 0.5])
     # A heavy parcel is of the first class one time in five, and then fragile one time in two.

@@ -1,5 +1,6 @@
 """Why a verdict is what it is. Every claim is tried on the engine before it is made."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -36,11 +37,17 @@ class Reasons:
         self.goal, self._results, self._memory = goal, results, results.memory
         self._concepts, self._concept = results.model.concepts, results.model.concepts[goal]
         self._full = results.of(goal)
-        questions = [self._concepts[name] for name in results.model.questions_for([goal])]
-        cells = self._memory.cells
-        self._questions = [each.name for each in questions if (each.known(cells[each.name]) | is_told(each, cells))[0]]
-        self._names = [*self._questions, *self._memory.denied]  # all that was said, and bears on it
+        self._questions = self._answered(results.model.questions_for([goal]))
+        # Where the confidence rests on what is still unknown, any answer may be evidence of that.
+        doubts = self._full.doubts
+        has_doubts = (doubts.pending[0] or doubts.unsettled[0]) and not np.isnan(self._full.confidence[0])
+        evidence = self._answered(results.model.asked) if has_doubts else self._questions
+        self._names = [*evidence, *self._memory.denied]  # all that was said, and bears on it
         self._has_verdict = bool(self._concept.known(self._full.cells[0]))
+
+    def _answered(self, names: Iterable[str]) -> list[str]:
+        cells, concepts = self._memory.cells, (self._concepts[name] for name in names)
+        return [each.name for each in concepts if (each.known(cells[each.name]) | is_told(each, cells))[0]]
 
     def _answers(self, kept: Array) -> dict[str, Answer]:
         said = (self._concepts[name] for name, keep in zip(self._names, kept) if keep)
