@@ -13,6 +13,7 @@ from expert.api.loading import written
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"(?ms)^```(\w+)\n(.*?)^```")
 PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if re.search("```(python|console|yaml)", page.read_text())]
+SLOW_PAGES = ("embedding.md", "machine-failure.md")
 
 
 def run(command, folder):
@@ -22,7 +23,10 @@ def run(command, folder):
     return result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, id=page.name, marks=pytest.mark.slow if page.name in SLOW_PAGES else ()) for page in PAGES],
+)
 def test_the_examples_work(page, tmp_path):
     for kind, text in BLOCK.findall(page.read_text()):
         if kind == "python":

@@ -40,6 +40,7 @@ def test_the_classifier_takes_words_with_or_without_a_source():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.slow
 def test_the_classifier_keeps_scikit_learns_contract():
     results = check_estimator(expert.ExpertClassifier(), on_fail=None)
     assert results and not [each["check_name"] for each in results if each["status"] == "failed"]
@@ -103,6 +104,7 @@ def test_the_library_prints_nothing(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_results_of_one_process(bundled):
     kb, sweep = bundled("city-medical"), {"hidden": [2, 3], "folds": 1}
     with (

@@ -19,11 +19,11 @@ Variants = list[tuple[Array, Array]]  # other cells that a conclusion might have
 def own_chances(memory: WorkingMemory, name: str, calibrated: bool = True) -> Array:
     """(cases, values), taking all that the concept rests on as true. NaN where the chances are not known."""
     concept, scores = memory.model.concepts[name], memory.scores.get(name)
-    as_concluded = concept.bits(memory.cells[name]).astype(float)
     if scores is None:
-        return as_concluded
+        return concept.bits(memory.cells[name]).astype(float)
     chances = memory.chances(name) if scores.calibrated or not calibrated else None
     if chances is None:
+        as_concluded = concept.bits(memory.cells[name]).astype(float)
         chances = np.full_like(as_concluded, np.nan) if calibrated else as_concluded
     return memory.overruled(name, chances)
 
@@ -32,7 +32,7 @@ def chance_of_value(concept: Concept, cells: Array, chances: Array) -> Array:
     had = concept.bits(cells)
     if isinstance(concept, Several):
         return np.where(had, chances, 1 - chances).prod(1)
-    return (chances * had).sum(1)
+    return np.einsum("cv,cv->c", chances, had)  # the sum over values, with no table of products
 
 
 def chances(memory: WorkingMemory, goal: str) -> Array:
@@ -48,7 +48,8 @@ def chances(memory: WorkingMemory, goal: str) -> Array:
                 change = own_chances(memory.supposing(name, cells), goal) - own
                 shift += np.where((change != 0) & (weight[:, None] != 0), change * weight[:, None], 0)
             result = _weakened(concept, result, own, had, shift)
-    return np.where(concept.known(memory.cells[goal])[:, None], result, np.nan)
+    known = concept.known(memory.cells[goal])
+    return result if known.all() else np.where(known[:, None], result, np.nan)
 
 
 def _weakened(concept: Concept, chances: Array, own: Array, had: Array, shift: Array) -> Array:

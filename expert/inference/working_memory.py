@@ -228,7 +228,8 @@ class WorkingMemory:
     def overruled(self, name: str, degrees: Array) -> Array:
         """Degrees of belief in each value, with what firm rules concluded made sure."""
         concept = self.model.concepts[name]
-        degrees = np.where(self.ruled(name)[:, None], concept.bits(self.cells[name]), degrees)
+        if (ruled := self.ruled(name)).any():
+            degrees = np.where(ruled[:, None], concept.bits(self.cells[name]), degrees)
         if isinstance(concept, Several) and name in self.rulings:
             had = concept.members(self.rulings[name].column("cell", concept.dtype))
             vetoed = concept.members(self.rulings[name].column("vetoed", concept.dtype))

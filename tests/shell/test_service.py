@@ -174,6 +174,7 @@ def test_it_can_be_mounted_and_opened_to_an_origin(bundled):
     ]["anyOf"][0]["enum"] == ["0", "1"]
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(tmp_path, request):
     with served(request.config.rootpath / "tests" / "formats" / "1" / "everything.kbz") as url:
         command = [

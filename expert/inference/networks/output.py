@@ -83,8 +83,9 @@ class NetworkOutput(Scores):
         if reading in ("amount", "nearest"):
             return None
         if self.nodes.calibration:
-            chances = self._activation.apply(self.sums * self.nodes.calibration.at(self.share_known))
-            return self._with_means(chances, "chances")
+            factors = self.nodes.calibration.at(self.share_known)
+            scaled = np.multiply(self.sums, factors, order="F")  # numpy is slow along a short last axis
+            return self._with_means(self._activation.apply(scaled), "chances")
         heights = np.clip((self.outputs - off) / (1 - off), _LEAST_HEIGHT, 1)
         return heights if reading == "each" else heights / heights.sum(1, keepdims=True)
 

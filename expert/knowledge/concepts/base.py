@@ -226,7 +226,7 @@ class Concept(ABC):
 
     def bits(self, cells: Array) -> Array:
         """(cases, values): which values each case has. A case with no value has none."""
-        return cells[:, None] == np.arange(len(self.values))
+        return (cells == np.arange(len(self.values), dtype=cells.dtype)[:, None]).T  # faster along the cases
 
     @abstractmethod
     def even_cells(self) -> Array:
