@@ -68,11 +68,9 @@ def fusing_on(name, frame):
         expert.loads(expert.draft(frame, goal, groups=GROUPS), frame),
         frame.sample(100_000, replace=True, random_state=0),
     )
-    weighing = kb.decide_many(many).run.leanings[goal]
+    fused = kb.decide_many(many)[goal].results.evidence
     values = frozenset(range(len(kb.concepts[goal].values)))
-    sources = [
-        (reading.chances[:300].tolist(), weighing.trust.credibility[reading.source]) for reading in weighing.readings
-    ]
+    sources = [(each.chances[:300].tolist(), fused.credibility.by_network[each.source]) for each in fused.networks]
 
     def peer(case):
         masses = [
@@ -85,17 +83,7 @@ def fusing_on(name, frame):
 
     theirs = seconds(lambda: list(map(peer, range(300))), 3) / 300 * 1e6
     whole = seconds(lambda: kb.decide_many(many)[goal].value, 3) * 10
-    alone = (
-        seconds(
-            lambda: (
-                type(weighing)(
-                    weighing.concept, "", weighing.readings, (), weighing.trust, "dempster", len(many)
-                ).outputs
-            ),
-            3,
-        )
-        * 10
-    )
+    alone = seconds(lambda: fused.with_supports(()).outputs, 3) * 10
     row(name, f"{theirs:.0f}", f"{whole:.2f}", f"{theirs / whole:.0f}", f"{alone:.2f}", f"{theirs / alone:.0f}")
 
 

@@ -26,8 +26,8 @@ def iterations(concepts, scale, hidden, cases, seed, **learn):
     source = yaml.safe_dump(
         {"scales": {"s": scale}, "concepts": concepts, "networks": {"net": network}}, sort_keys=False
     )
-    account = expert.loads(source, cases, seed).engine.training.reports["net"]
-    return account.iterations if account.converged else np.inf
+    report = expert.loads(source, cases, seed).engine.training.reports["net"]
+    return report.iterations if report.converged else np.inf
 
 
 def learn_xor(rate, momentum, seed):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import expert
-from expert.api.loading import manuscript
+from expert.api.loading import parsed_source
 
 HERE = Path(__file__).parent
 
@@ -59,7 +59,7 @@ def machine_log(random):
 
 def plants(random):
     """Each side of a plant has its own quality, near the plant's. The grade follows their mean."""
-    concepts = manuscript(HERE / "low-carbon/low-carbon.yaml").model.asked.values()
+    concepts = parsed_source(HERE / "low-carbon/low-carbon.yaml").model.asked.values()
     for number in range(1, 241):
         sides = np.clip(random.uniform(0.1, 0.9) + random.normal(0, 0.1, 3), 0, 1)
         levels = np.clip(np.repeat(sides, [5, 3, 4]) + random.normal(0, 0.13, 12), 0, 1)

@@ -17,6 +17,7 @@ from ..knowledge.model import Step
 from ..knowledge.weights import Calibration
 from .distinct import OnDemand
 from .engine import Engine
+from .networks.bias_nodes import with_bias_nodes
 from .networks.encoder import cells_of
 from .networks.forward import forward
 from .networks.network import CompiledNetwork
@@ -127,7 +128,9 @@ class FastPath:
     def _network(self, network: CompiledNetwork) -> QuickStep:
         needed = [*network.required, *(each for each, completed in zip(network.inputs, network.completed) if completed)]
         are_known = _counter(needed) if needed else None
-        layers, encode = network.layers, network.encoder.one
+        biased, with_bias = with_bias_nodes(network.layers), network.encoder.one
+        layers = biased or network.layers
+        encode = with_bias if biased else lambda cells: with_bias(cells)[:-1]
         heads = [
             (each.concept.name, chances_of(each.concept.name), each.head.nodes if network.outputs[1:] else None, each)
             for each in network.outputs

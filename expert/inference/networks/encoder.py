@@ -55,14 +55,16 @@ class Encoder:
         self._ramps = tuple(np.hstack([np.empty((4, 0)), *(encodings[place].table for place in numbers)]))
         self._number_of_ramp = np.repeat(np.arange(len(numbers)), [len(encodings[place].nodes) for place in numbers])
         self._ramp_nodes = np.array([n for place in numbers for n in range(ends[place], ends[place + 1])], np.intp)
-        self._word_nodes = np.setdiff1d(np.arange(self.size), self._ramp_nodes)
+        self._word_nodes = np.setdiff1d(np.arange(self.size + 1), self._ramp_nodes)
+        self._bias_node = np.ones(1, dtype).tobytes()
 
     def one(self, cells: Mapping[Any, Cell]) -> Array:
-        """(nodes,). Joining bytes is several times as fast as any way that numpy has to gather short rows."""
-        words = np.frombuffer(b"".join(map(getitem, self._word_rows, self._word_cells(cells))), self.dtype)
+        """(nodes + 1,): the last is a bias node. Joining bytes is several times as fast as numpy on short rows."""
+        joined = b"".join(map(getitem, self._word_rows, self._word_cells(cells)))
+        words = np.frombuffer(joined + self._bias_node, self.dtype)
         if not self._numbers:
             return words
-        nodes = np.empty(self.size, self.dtype)
+        nodes = np.empty(self.size + 1, self.dtype)
         nodes[self._word_nodes] = words
         numbers = np.array([cells[name] for name in self._numbers])
         nodes[self._ramp_nodes] = ramp(numbers[self._number_of_ramp], self._ramps)

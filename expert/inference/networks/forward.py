@@ -8,11 +8,12 @@ from ...knowledge.activations import ACTIVATIONS
 from ...knowledge.concepts import Array
 from ...knowledge.encodings import Head
 from ...knowledge.weights import Layer
+from .bias_nodes import BiasedLayer
 
 _DOT = np.ndarray.dot  # for one case it gives the same product as `matmul`, and starts sooner
 
 
-def forward(layers: Sequence[Layer], inputs: Array, outputs: list[Array] | None = None) -> Array:
+def forward(layers: Sequence[Layer | BiasedLayer], inputs: Array, outputs: list[Array] | None = None) -> Array:
     """The last layer's Ij − θj, for one case, (cases, nodes), or a stack of networks.
 
     The Oj of the inputs and of each hidden layer are added to `outputs`.
@@ -28,7 +29,8 @@ def forward(layers: Sequence[Layer], inputs: Array, outputs: list[Array] | None 
         sums = times(outputs[first], matrix)
         for lower, matrix in others:
             sums += times(outputs[lower], matrix)
-        sums -= thresholds
+        if thresholds is not None:
+            sums -= thresholds
         if layer is not last:
             outputs.append(activation(sums))
     return sums
