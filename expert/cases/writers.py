@@ -102,7 +102,7 @@ def csv_text(tables: Iterable[Table], separator: str = ",") -> Iterator[str]:
     first, tables = _headed(tables)
     header: list[Sequence[str]] = [[name] for name in _texts(first.names)]
     for columns in chain([header], ([_texts(column.cells()) for column in table.columns] for table in tables)):
-        text = "".join([separator.join(row) + "\n" for row in zip(*columns)])
+        text = "\n".join([*map(separator.join, zip(*columns)), ""])
         rows = len(columns[0]) if columns else 0
         plain = text.count(separator) + text.count("\n") == rows * len(columns) and '"' not in text and "\r" not in text
         if not plain or len(columns) < 2:  # joining is four times as fast, so quoting is kept for where it is needed

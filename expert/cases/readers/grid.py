@@ -76,9 +76,9 @@ class Grid:
     def _pieces(self) -> Iterator[Piece]:
         number, rows = self.start + 1, islice(self.rows, self.start, None)
         chunk = list(islice(rows, CHUNK))
-        while len(more := list(islice(rows, CHUNK))) > LOOK:
+        while len(more := list(islice(rows, LOOK + 1))) > LOOK:  # the last rows may be notes
             yield self._cases(chunk, number)
-            number, chunk = number + len(chunk), more
+            number, chunk = number + len(chunk), [*more, *islice(rows, CHUNK - len(more))]
         chunk += more
         end = self._start_of_notes(chunk)
         self._leave_out(
