@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..inference.distinct import for_each, objects
-from ..inference.one_case import IN_DOUBT, Cells, Chance, FastPath, PartlyKnownCase
+from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase, QuickChances
 from ..inference.remarks import Notice, Origin
 from ..inference.results import ConceptResults, Results
 from ..inference.working_memory import WorkingMemory
@@ -131,7 +131,7 @@ class Verdicts:
 class Verdict:
     """What is concluded of one concept in one case. All but the value is worked out when it is first read."""
 
-    __slots__ = ("_cells", "_chance", "_concept", "_from", "_row", "value")
+    __slots__ = ("_cells", "_concept", "_from", "_quick", "_row", "value")
 
     def __init__(
         self,
@@ -139,15 +139,15 @@ class Verdict:
         concept: Concept,
         source: "Verdicts | Decision",
         row: int = 0,
-        chance: Chance | None = None,
+        quick: QuickChances | None = None,
         cells: Any = None,
     ) -> None:
-        """`chance` is the fast path's way to the probabilities, from its `cells`."""
+        """`quick` is the fast path's way to the probabilities, from its `cells`."""
         self.value = value
         self._concept = concept
         self._from = source
         self._row = row
-        self._chance = chance
+        self._quick = quick
         self._cells = cells
 
     @property
@@ -167,16 +167,16 @@ class Verdict:
     @property
     def confidence(self) -> float | None:
         """The chance that the value is right, where there is anything to reckon it from."""
-        if self._chance:
-            return self._chance(self._cells, self._cells[self._concept.name])
+        if self._quick:
+            return self._quick.confidence(self._cells)
         confidence = self._all.confidence[self._row]
         return None if math.isnan(confidence) else float(confidence)
 
     @property
     def probabilities(self) -> dict[str, float] | None:
-        if self._chance:
-            chances = {name: self._chance(self._cells, value) for value, name in enumerate(self._concept.names)}
-            return None if None in chances.values() else cast(dict[str, float], chances)
+        if self._quick:
+            chances = self._quick.probabilities(self._cells)
+            return None if chances is None else dict(zip(self._concept.names, chances))
         return self._by_value(self._all.probabilities)
 
     @property
@@ -334,8 +334,8 @@ class Decision(_ByGoal[Verdict]):
         if cells is None:
             return self.decisions[name][0]
         concept = path.concluded.get(name) or self._concluded(name)
-        chance = None if IN_DOUBT in cells else path.chance[concept.name]
-        return Verdict(concept.answer(cells[concept.name]), concept, self, 0, chance, cells)
+        quick = None if IN_DOUBT in cells else path.chances[concept.name]
+        return Verdict(concept.answer(cells[concept.name]), concept, self, 0, quick, cells)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Decision, (self._path, self._given)

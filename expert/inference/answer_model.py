@@ -26,7 +26,13 @@ BATCH = 32_768  # completed cases that are run at once
 POINTS = 4  # numbers that stand for a range in which the cases have few
 LEAST_CHANCE = 1e-5  # of an answer in a class, so that one odd answer rules no class out
 ANY_NUMBERS = (-1.0, 0.0, 1.0, 10.0, 100.0)  # for a number of which nothing at all is known
+REMEMBERED = 1024  # partly known answers, with their options
 _LEAST_GRAIN = 512  # steps into which each class's chances are cut, for drawing
+
+
+def strata(n: int) -> Array:
+    """The middles of n equal parts of the range from 0 to 1, for a sample that is spread evenly."""
+    return (np.arange(n) + 0.5) / n
 
 
 def telling_numbers(model: Model, concept: Number) -> Array:
@@ -70,8 +76,8 @@ class AnswerModel:
         self.shares = classes.shares if classes else np.ones(1)
         self._options: dict[str, Options] = {}
         self._quantiles: dict[str, Array] = {}
-        self._within = lru_cache(1024)(self._options_within)
-        self._picks = lru_cache(1024)(self._fixed_picks)
+        self._within = lru_cache(REMEMBERED)(self._options_within)
+        self._picks = lru_cache(REMEMBERED)(self._fixed_picks)
 
     def has_learned(self, name: str) -> bool:
         return self.classes is not None and name in self.classes.cells
@@ -148,8 +154,7 @@ class AnswerModel:
 
     def _fixed_picks(self, name: str, partial: Partial | None) -> Array:
         """(classes, DRAWS): for each class, a sample of the answers that is the same every time."""
-        strata = (np.arange(DRAWS) + 0.5) / DRAWS
-        luck = np.random.default_rng(self.model.names.index(name)).permutation(strata)
+        luck = np.random.default_rng(self.model.names.index(name)).permutation(strata(DRAWS))
         cumulative = self._within(name, partial)[0].chances.cumsum(1)[:, :-1]
         return np.array([np.searchsorted(each, luck) for each in cumulative])
 
@@ -184,8 +189,7 @@ class AnswerModel:
             weights = posterior @ np.prod([each.chances[:, pick] for each, pick in zip(options, picks)], axis=0)
             cells = [np.tile(each.cells[pick], len(rows)) for each, pick in zip(options, picks)]
         else:
-            strata = (np.arange(DRAWS) + 0.5) / DRAWS
-            classes = np.array([np.searchsorted(each, strata) for each in posterior.cumsum(1)[:, :-1]])
+            classes = np.array([np.searchsorted(each, strata(DRAWS)) for each in posterior.cumsum(1)[:, :-1]])
             picks = [self._picks(name, partial)[classes, np.arange(DRAWS)].ravel() for name, partial in gaps.items()]
             weights = np.full((len(rows), DRAWS), 1 / DRAWS)
             cells = [each.cells[pick] for each, pick in zip(options, picks)]

@@ -6,11 +6,11 @@ with a partly known answer, with possibilities to pass on, or with evidence to w
 
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..knowledge.activations import softmax
 from ..knowledge.concepts import UNKNOWN, Cell, Concept, Number, Partial, Several, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Step
@@ -27,8 +27,14 @@ from .rules.rulebook import overrule
 
 Cells = dict[Key, Any]
 QuickStep = Callable[[Cells], bool]  # False where it gives up
-Chance = Callable[[Cells, int], float | None]  # of one value
 IN_DOUBT: Key = ("in doubt", "")  # is set where a rule, or a conclusion's guard, is neither true nor false
+
+
+class QuickChances(NamedTuple):
+    """Each takes the cells that the steps leave, and gives None where there is nothing to reckon from."""
+
+    confidence: Callable[[Cells], float | None]
+    probabilities: Callable[[Cells], list[float] | None]
 
 
 class PartlyKnownCase(dict[Key, Any]):
@@ -58,15 +64,14 @@ class FastPath:
         self.engine, self.model = engine, engine.model
         self._readers = {name: _Reader(concept) for name, concept in self.model.asked.items()}
         self._blank: Cells = {name: concept.marks.unknown for name, concept in self.model.asked.items()}
-        steps = [self._quick(step) for step in engine.plan.steps]
+        rules_read_chances = any(chances_of(name) in engine.plan.tested for name in self.model.networks_for)
+        steps = [_give_up] if rules_read_chances else [self._quick(step) for step in engine.plan.steps]
         self.steps = [step for step in steps if step is not _nothing_to_do]
-        if any(chances_of(name) in engine.plan.tested for name in self.model.networks_for):
-            self.steps = [_give_up]
         self.changes_answers = bool(engine.guards)
         self.concluded = self.model.concluded
-        # By concept: what gives a value's chance from the cells that the steps leave, if no rule is in doubt. None
-        # where that takes the working memory, as an earlier conclusion in doubt does.
-        self.chance = OnDemand(lambda name: self._quick_chance(self.model.concepts[name]))
+        # By concept, for a case with no rule in doubt. None where it takes the working memory, as an earlier
+        # conclusion in doubt does.
+        self.chances = OnDemand(lambda name: self._quick_chances(self.model.concepts[name]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FastPath, (self.engine,)
@@ -127,7 +132,7 @@ class FastPath:
 
     def _network(self, network: CompiledNetwork) -> QuickStep:
         needed = [*network.required, *(each for each, completed in zip(network.inputs, network.completed) if completed)]
-        are_known = _counter(needed) if needed else None
+        count_known = _counter(needed) if needed else None
         biased, with_bias = with_bias_nodes(network.layers), network.encoder.one
         layers = biased or network.layers
         encode = with_bias if biased else lambda cells: with_bias(cells)[:-1]
@@ -148,7 +153,7 @@ class FastPath:
             return classify
 
         def run(cells: Cells) -> bool:
-            if are_known and are_known(cells) < len(needed):
+            if count_known and count_known(cells) < len(needed):
                 return False
             sums = forward(layers, encode(cells))
             for name, key, nodes, reading in heads:
@@ -185,7 +190,7 @@ class FastPath:
 
         return conclude
 
-    def _quick_chance(self, concept: Concept) -> Chance | None:
+    def _quick_chances(self, concept: Concept) -> QuickChances | None:
         name, earlier = concept.name, self.engine.plan.scored - {concept.name}
         upstream = self.model.upstream([Step(name)]) if earlier else set()
         if not isinstance(concept, Word) or any(Step(each) in upstream for each in earlier):
@@ -193,34 +198,53 @@ class FastPath:
         for source in self.model.networks_for.get(name, ()):
             network = self.engine.networks[source.name]
             if calibration := network.weights.calibrations.get(name):
-                return None if concept.single else _calibrated_chance(name, network.inputs, calibration)
-        return partial(_chance_by_rule, name)
+                return None if concept.single else _calibrated_chances(concept, network.inputs, calibration)
+        return _chances_by_rule(concept)
 
 
-def _chance_by_rule(name: str, cells: Cells, value: int) -> float | None:
-    """None where there is no verdict, or it is that of a network with no calibration."""
-    return None if cells[name] < 0 or chances_of(name) in cells else float(cells[name] == value)
+def _chances_by_rule(concept: Concept) -> QuickChances:
+    name, key = concept.name, chances_of(concept.name)
+
+    def confidence(cells: Cells) -> float | None:
+        """None where there is no verdict, or it is that of a network."""
+        return None if cells[name] < 0 or key in cells else 1.0
+
+    def probabilities(cells: Cells) -> list[float] | None:
+        if confidence(cells) is None:
+            return None
+        return [float(value == cells[name]) for value in range(len(concept.values))]
+
+    return QuickChances(confidence, probabilities)
 
 
-def _calibrated_chance(name: str, inputs: list[Concept], calibration: Calibration) -> Chance:
-    """One term of the softmax. For a few sums, Python's `exp` is faster than numpy's."""
-    key, count_known, exp = chances_of(name), _counter(inputs), math.exp
+def _calibrated_chances(concept: Concept, inputs: list[Concept], calibration: Calibration) -> QuickChances:
+    name, key, by_rule = concept.name, chances_of(concept.name), _chances_by_rule(concept)
+    count_known, exp = _counter(inputs), math.exp
     factors = calibration.at(np.arange(len(inputs) + 1) / len(inputs))[:, 0].tolist()  # by the count of known inputs
 
-    def chance(cells: Cells, value: int) -> float | None:
-        sums = cells.get(key)
-        if sums is None or cells[name] < 0:
-            return _chance_by_rule(name, cells, value)
+    def confidence(cells: Cells) -> float | None:
+        """One term of the softmax. For a few sums, Python's `exp` is faster than numpy's."""
+        sums, value = cells.get(key), cells[name]
+        if sums is None or value < 0:
+            return by_rule.confidence(cells)
         sums, factor = sums.tolist(), factors[count_known(cells)]
-        own, odds = sums[value], 0.0
+        own, total = sums[value], 0.0
         try:
             for each in sums:
-                odds += exp((each - own) * factor)
+                total += exp((each - own) * factor)
         except OverflowError:
             return 0.0
-        return 1 / odds
+        return 1 / total
 
-    return chance
+    def probabilities(cells: Cells) -> list[float] | None:
+        sums, value = cells.get(key), cells[name]
+        if sums is None or value < 0:
+            return by_rule.probabilities(cells)
+        chances = softmax(sums.astype(float) * factors[count_known(cells)]).tolist()
+        chances[value] = confidence(cells)  # the same to the last digit
+        return chances
+
+    return QuickChances(confidence, probabilities)
 
 
 def _nothing_to_do(cells: Cells) -> bool:
@@ -236,9 +260,7 @@ def _counter(concepts: list[Concept]) -> Callable[[Cells], int]:
     plain = [each.name for each in concepts if not (isinstance(each, Number) or each.ask_if or each.formula)]
     counted = set(plain)
     others = [(each.name, each.known) for each in concepts if each.name not in counted]
-    plain_cells = cells_of(plain)
-
-    size = len(plain)
+    plain_cells, size = cells_of(plain), len(plain)
 
     def count(cells: Cells) -> int:
         known = size - plain_cells(cells).count(UNKNOWN)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...knowledge.activations import softmax
 from ...knowledge.concepts import Array
+from ..answer_model import strata
 from ..sameness import cost_of_change
 from ..working_memory import WorkingMemory
 
@@ -39,8 +40,8 @@ def class_posterior(memory: WorkingMemory, unsaid: Mapping[str, Array | bool]) -
 def _luck(questions: int, grain: int) -> Array:
     """(questions, DRAWS): fixed draws, spread evenly, so that a consultation depends on its answers alone."""
     random = np.random.default_rng(0)
-    strata = [random.permutation(DRAWS) + random.random(DRAWS) for _ in range(questions)]
-    return (np.array(strata) * grain / DRAWS).astype(int)
+    draws = [random.permutation(DRAWS) + random.random(DRAWS) for _ in range(questions)]
+    return (np.array(draws) * grain / DRAWS).astype(int)
 
 
 class Sample:
@@ -59,10 +60,9 @@ class Sample:
     ) -> None:
         self.memory, self.goals, self.answer_model = memory, goals, memory.engine.answer_model
         self.posterior = class_posterior(memory, dict.fromkeys(unsaid, True))[0]
-        favoured = (
-            np.sqrt(self.posterior) / np.sqrt(self.posterior).sum()
-        )  # unlikely classes are what changes a verdict
-        classes = np.searchsorted(favoured.cumsum()[:-1], (np.arange(DRAWS) + 0.5) / DRAWS)
+        flattened = np.sqrt(self.posterior)  # unlikely classes are what changes a verdict
+        favoured = flattened / flattened.sum()
+        classes = np.searchsorted(favoured.cumsum()[:-1], strata(DRAWS))
         self.weights = (self.posterior / np.maximum(np.bincount(classes, minlength=len(favoured)), 1))[classes]
         self.weights /= self.weights.sum()
         luck = dict(zip(memory.model.asked, _luck(len(memory.model.asked), self.answer_model.grain)))

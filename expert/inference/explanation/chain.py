@@ -10,6 +10,8 @@ from ...knowledge.expressions import concepts_in
 from ..distinct import places
 from ..evidence.fusion import FusedEvidence
 from ..results import ConceptResults, Results
+from ..rules.clauses import Clause
+from ..rules.rulebook import Rulebook
 from ..working_memory import WorkingMemory
 
 
@@ -67,13 +69,19 @@ def _bounds(results: ConceptResults) -> Bounds | None:
     return None if bounds == (None, None) else bounds
 
 
+def _one_for_each_conclusion(book: Rulebook, clauses: int) -> list[Clause]:
+    """A rule with `or` may hold by several of its clauses."""
+    chosen = (book.clauses[place] for place in places(clauses))
+    return list({(each.rule.name, each.conclusion): each for each in chosen}.values())
+
+
 def _ruled_out(memory: WorkingMemory, name: str) -> Links:
     """The person's own vetoes, after the firm rules that these overrule."""
     names = memory.model.concepts[name].names
     denied = list(places(memory.denied[name].tolist()[0]))
     if rulings := memory.rulings.get(name):
-        holding = (rulings.book.clauses[place] for place in places(rulings.book.split(rulings.standings[0])[0]))
-        for clause in {(each.rule.name, each.conclusion): each for each in holding}.values():
+        holding, _ = rulings.book.split(rulings.standings[0])
+        for clause in _one_for_each_conclusion(rulings.book, holding):
             rule, said = clause.rule, clause.conclusion
             if said.value is not None and said.value in denied and not (said.veto or said.strength):
                 yield Link(name, names[said.value], "overruled", rule.name, rule.text, rule.because), clause.reads
@@ -96,8 +104,7 @@ def _rules(memory: WorkingMemory, name: str, value: Answer, bounds: Bounds | Non
     rulings, ruled = memory.rulings[name], memory.ruled(name)[0]
     book, ruling = rulings.book, rulings.each[0]
     evidence = 0 if ruled else book.split(rulings.standings[0])[0] & book.strong
-    acting = (book.clauses[place] for place in places(ruling.fired | ruling.vetoes | evidence))
-    for clause in {(each.rule.name, each.conclusion): each for each in acting}.values():
+    for clause in _one_for_each_conclusion(book, ruling.fired | ruling.vetoes | evidence):
         rule, said = clause.rule, clause.conclusion
         concluded = value if said.value is None else book.concept.names[said.value]
         if said.strength:

@@ -11,6 +11,9 @@ Bounds = tuple[float | None, float | None]
 AGREEMENT = 1e-12  # numbers that agree to 12 digits are equal
 _PAST_AGREEMENT = 3 * AGREEMENT
 _PAST_ZERO = 1e-250  # too small for anything to be measured in, and large enough to be multiplied
+_AS_GOOD_AS_ZERO = _PAST_ZERO * 1e50  # what a formula may make of that
+# As shares of a round number: how far inside it `just_past` leaves a bound, once formulas have scaled it.
+_LEAST_OFFSET, _MOST_OFFSET = AGREEMENT / 10, AGREEMENT * 100
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,11 @@ def just_past(limit: float, direction: int) -> float:
 
 def plain_limit(end: float, direction: int) -> float:
     """A lower (−1) or upper (1) bound as it is shown. One that stands just inside a round number is that number."""
-    if abs(end) < _PAST_ZERO * 1e50:
+    if abs(end) < _AS_GOOD_AS_ZERO:
         return 0.0 if end * direction <= 0 else end
     rounded = float(f"{end:.10g}")
     outwards = (rounded - end) * direction
-    return rounded if AGREEMENT / 10 < outwards / abs(end) < AGREEMENT * 100 else end
+    return rounded if _LEAST_OFFSET < outwards / abs(end) < _MOST_OFFSET else end
 
 
 def plain_bounds(low: float, high: float) -> Bounds | None:
