@@ -11,6 +11,7 @@ from .errors import ExpertError
 from .expressions import Amount, Expression, chances_in, concepts_in, threshold, walk
 from .networks import Fusion, Network
 from .panels import Panel
+from .procedures import Prices, Procedure
 from .rules import Rule
 from .words import Vocabulary, joined, listed, quoted, suggestion
 
@@ -41,6 +42,11 @@ class Model:
     cases: tuple[str, ...] = ()
     listed_goals: tuple[str, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
+    procedures: Mapping[str, Procedure] = field(default_factory=dict)
+
+    @cached_property
+    def prices(self) -> Prices:
+        return Prices(self.concepts, self.procedures)
 
     @cached_property
     def networks_for(self) -> dict[str, list[Network]]:

@@ -27,19 +27,31 @@ class Choice(NamedTuple):
 
 
 class Consultation:
-    """`results` are of one case. `told` are the concepts that have been answered, if only by "cannot say"."""
+    """`results` are of one case. `told` are the concepts that have been answered, if only by "cannot say".
 
-    def __init__(self, results: Results, told: Collection[str], goals: Sequence[str]) -> None:
+    Once `most` of them are in hand, only what a rule or `required` waits for is asked.
+    """
+
+    def __init__(self, results: Results, told: Collection[str], goals: Sequence[str], most: int | None = None) -> None:
         self.results, self.memory, self.model, self.goals = results, results.memory, results.model, goals
         answers, asked = self.memory.answers, self.model.asked
         # What could not be said, or only in part, is not asked again.
         self.closed = [name for name in told if name in asked and asked[name].unknown(answers.cells(asked[name])[0])]
+        self.answered = [
+            name for name in told if name in asked and (name not in self.closed or name in answers.partial)
+        ]
+        self.has_had_enough = most is not None and sum(name in asked for name in told) >= most
         self.dependencies = Dependencies(self.memory, self.closed) if self.closed else results.dependencies
         self.doubts = of_one_case(self.dependencies, goals)
         self.open = self.dependencies.names(int(self.doubts.questions))
         unconcluded = [goal for goal in goals if self.model.concepts[goal].unknown(self.memory.cells[goal][0])]
         needed = self.doubts.needed | of_one_case(self.dependencies, unconcluded).questions
         self.needed = set(self.dependencies.names(int(needed)))
+
+    @property
+    def cost(self) -> float:
+        """Of the answers so far. "Cannot say" costs nothing."""
+        return self.model.prices.spent(self.answered)
 
     @cached_property
     def sample(self) -> Sample:
@@ -53,7 +65,7 @@ class Consultation:
         """What a rule or `required` waits for; else, while the risk is too high, whatever could change a verdict."""
         if not self.open:
             return []
-        sure_enough = certainty < 1 and self.sample.risk < 1 - certainty
+        sure_enough = self.has_had_enough or (certainty < 1 and self.sample.risk < 1 - certainty)
         if sure_enough and not self.needed:
             return []
         if needed := [name for name in self._changing if name in self.needed]:
@@ -80,7 +92,7 @@ class Consultation:
 
     def best(self, names: Sequence[str]) -> Choice:
         """The question that tells most for its cost."""
-        worth = 1 / np.array([max(self.model.concepts[name].cost, _NEXT_TO_NOTHING) for name in names])
+        worth = 1 / np.array([max(self.model.prices.of_next(name, self.answered), _NEXT_TO_NOTHING) for name in names])
         if len(names) > 1:
             worth *= information(self.sample, names).round(TIE_DIGITS) + _NEXT_TO_NOTHING
         wanted = self.model.concepts[names[int(worth.argmax())]]

@@ -91,6 +91,7 @@ class Concept(ABC):
     otherwise: float | None = None  # a cell
     blank_means: float | None = None  # the cell that an empty cell of a table is read as
     mistakes: Mapping[tuple[int, int], float] = field(default_factory=dict)  # (said, true) -> cost
+    watch: tuple[int, ...] | None = None  # values whose chance matters; None leaves it to the default
     ask_if: Condition | None = None
     formula: Formula | None = None
     formula_text: str = ""
