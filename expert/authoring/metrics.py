@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..knowledge.concepts import Array, Concept, Number
+from ..knowledge.concepts import Array, Concept, Number, Word
 
 Z = 1.96  # standard deviations, for intervals of 95%
 CALIBRATION_BINS = 10  # the usual number, so that the error compares with published ones
@@ -23,9 +23,20 @@ def case_scores(concept: Concept, predicted: Array, truth: Array) -> Array:
     return np.where(concept.known(truth), predicted == truth, np.nan).astype(float)
 
 
-def mean(scores: Array) -> float | None:
-    known = scores[~np.isnan(scores)]
-    return float(known.mean()) if len(known) else None
+def mistake_costs(concept: Concept, predicted: Array, truth: Array) -> Array:
+    """For each case with a truth: what its verdict costs. No verdict costs as much as the dearest mistake. Else NaN."""
+    true = np.maximum(truth, 0)
+    costs = np.where(
+        concept.known(predicted), concept.costs[np.maximum(predicted, 0), true], concept.costs.max(0)[true]
+    )
+    return np.where(concept.known(truth), costs, np.nan)
+
+
+def mean(scores: Array, weights: Array | None = None) -> float | None:
+    known = ~np.isnan(scores)
+    if not known.any():
+        return None
+    return float(np.average(scores[known], weights=None if weights is None else weights[known]))
 
 
 def summary(concept: Concept, scores: Array) -> dict[str, Any]:
@@ -68,6 +79,48 @@ def precision_and_recall(concept: Concept, predicted: Array, truth: Array) -> di
             "recall": hits / times_true if times_true else None,
         }
     return figures
+
+
+def rates(concept: Concept, predicted: Array) -> dict[str, float]:
+    """By value: the share of the cases that get it."""
+    return dict(zip(concept.names, concept.bits(predicted).mean(0).tolist()))
+
+
+def agreement(concept: Concept, predicted: Array, reference: Array, weights: Array) -> dict[str, dict[str, Any]]:
+    """By value: how many cases have it in `reference`, and the share of them that have it in `predicted` too."""
+    said = concept.bits(predicted)
+    due = concept.bits(reference)
+    figures = {}
+    for value, name in enumerate(concept.names):
+        rows = due[:, value]
+        figures[name] = {"cases": int(rows.sum()), "share": mean(said[rows, value], weights[rows])}
+    return figures
+
+
+def auc(concept: Concept, probabilities: Array, truth: Array, weights: Array) -> dict[str, Any] | None:
+    """The area under the ROC curve, of each value against the rest, over the cases with a truth and probabilities.
+
+    The overall figure is the unweighted mean over the values that have one. Of two values, both have the same.
+    """
+    rows = concept.known(truth) & ~np.isnan(probabilities).any(1)
+    true = concept.bits(truth[rows])
+    areas = [_area(probabilities[rows, value], true[:, value], weights[rows]) for value in range(len(concept.values))]
+    if isinstance(concept, Word) and len(areas) == 2:
+        areas[0] = areas[1]  # which rounding could otherwise set apart
+    if not (found := [area for area in areas if area is not None]):
+        return None
+    return {"cases": int(rows.sum()), "overall": sum(found) / len(found), "values": dict(zip(concept.names, areas))}
+
+
+def _area(scores: Array, positive: Array, weights: Array) -> float | None:
+    """The chance that a positive case outscores a negative one. A tie counts half, as with mid-ranks."""
+    if positive.all() or not positive.any():
+        return None
+    level = np.unique(scores, return_inverse=True)[1]
+    positives = np.bincount(level, weights * positive)
+    negatives = np.bincount(level, weights * ~positive)
+    outscored = negatives.cumsum() - negatives / 2
+    return min(float(positives @ outscored / (positives.sum() * negatives.sum())), 1.0)
 
 
 def confusion(concept: Concept, predicted: Array, truth: Array) -> list[list[int]]:

@@ -1,7 +1,8 @@
 """Evaluation: how good a knowledge base is on cases that it has not seen, and how it bears faults.
 
-`validation` deals the cases and reports the figures. `predictions` gathers what is said of one test set: by the
-knowledge base, by the `baselines`, under injected `faults`, and in a `replay` of consultations.
+`validation` deals the cases. `predictions` gathers what is said of one test set: by the knowledge base, by the
+`baselines`, under injected `faults`, and in a `replay` of the cases that `sampling` chooses. `measures` makes figures
+of them.
 """
 
 from .validation import Evaluation, Evaluator

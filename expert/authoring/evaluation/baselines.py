@@ -22,6 +22,11 @@ def majority(goal: Concept, cells: Array) -> Cell:
     return values[counts.argmax()]
 
 
+def cheapest(goal: Concept, cells: Array) -> Cell:
+    """The one verdict whose mistakes would cost least, if it were given to all of these cases."""
+    return (goal.costs @ goal.bits(cells).sum(0)).argmin()
+
+
 def decision_tree(inputs: Sequence[Concept], goal: Concept, past: Cases, test: Cases) -> Array | None:
     """None where scikit-learn is not installed."""
     if not find_spec("sklearn"):

@@ -9,7 +9,7 @@ import numpy as np
 from ...cases.folds import Cases
 from ...inference.engine import Engine
 from ...inference.results import Results
-from ...inference.sameness import same_cells, tolerance
+from ...inference.sameness import tolerance
 from ...inference.working_memory import WorkingMemory
 from ...knowledge.concepts import Array, Concept
 from ...knowledge.model import Model
@@ -17,21 +17,12 @@ from ...knowledge.weights import Training
 from ...learning.pipeline import train
 from . import baselines, faults
 from .faults import Fault
-from .replay import replay
+from .replay import Replay, replay
+from .sampling import sampling_weights
 
 CERTAINTIES = (0.8, 0.9, 0.95, 0.99, 1.0)  # from a hasty consultation to one that leaves no doubt
 
 Key = TypeVar("Key")
-
-
-@dataclass(frozen=True)
-class Replays:
-    """Some of the cases, replayed as consultations. All but `truth` are (cases, certainties)."""
-
-    truth: Array
-    questions: Array
-    verdicts: Array
-    same_as_full: Array
 
 
 @dataclass(frozen=True)
@@ -41,9 +32,12 @@ class Predictions:
     truth: Array
     verdicts: Array
     confidence: Array
+    probabilities: Array  # (cases, values); a number has no values
+    tolerance: Array  # within which two numbers are the same
     baselines: dict[str, Array]
     under_faults: dict[Fault, Array]
-    replays: Replays | None
+    sampling_weights: Array  # 0 where a case was not replayed
+    replay: Replay | None  # a row for each of the others
 
 
 def predict(
@@ -66,18 +60,21 @@ def predict(
     }
     predictions = {}
     for goal in goals:
-        verdicts = results.of(goal)
-        replays = None
+        concept, verdicts = model.concepts[goal], results.of(goal)
+        weights, stops = np.zeros(test.n), None
         if consultations:
-            rows = random.permutation(test.n)[:consultations]
-            replays = _replays(engine, model.concepts[goal], test.take(rows), verdicts.cells[rows])
+            weights = sampling_weights(concept, verdicts.cells, test.columns[goal], consultations, random)
+            stops = replay(engine, test.take(np.flatnonzero(weights)), goal, CERTAINTIES)
         predictions[goal] = Predictions(
             truth=test.columns[goal],
             verdicts=verdicts.cells,
             confidence=verdicts.confidence,
-            baselines=_baselines(model, model.concepts[goal], past, test),
+            probabilities=np.empty((test.n, 0)) if verdicts.probabilities is None else verdicts.probabilities,
+            tolerance=np.full(test.n, tolerance(engine, concept)),
+            baselines=_baselines(model, concept, past, test),
             under_faults={fault: cells[goal] for fault, cells in under_faults.items()},
-            replays=replays,
+            sampling_weights=weights,
+            replay=stops,
         )
     return predictions
 
@@ -89,14 +86,17 @@ def is_labelled(cases: Cases, concept: Concept) -> bool:
 
 def pooled(folds: Sequence[Predictions]) -> Predictions:
     """The predictions of several folds, end to end."""
-    replays = [fold.replays for fold in folds if fold.replays]
+    replays = [vars(fold.replay) for fold in folds if fold.replay]
     return Predictions(
         truth=np.concatenate([fold.truth for fold in folds]),
         verdicts=np.concatenate([fold.verdicts for fold in folds]),
         confidence=np.concatenate([fold.confidence for fold in folds]),
+        probabilities=np.concatenate([fold.probabilities for fold in folds]),
+        tolerance=np.concatenate([fold.tolerance for fold in folds]),
         baselines=_end_to_end([fold.baselines for fold in folds]),
         under_faults=_end_to_end([fold.under_faults for fold in folds]),
-        replays=Replays(**_end_to_end([vars(each) for each in replays])) if replays else None,
+        sampling_weights=np.concatenate([fold.sampling_weights for fold in folds]),
+        replay=Replay(**_end_to_end(replays)) if replays else None,
     )
 
 
@@ -109,16 +109,12 @@ def _end_to_end(folds: Sequence[Mapping[Key, Array]]) -> dict[Key, Array]:
 def _baselines(model: Model, goal: Concept, past: Cases | None, test: Cases) -> dict[str, Array]:
     """With no past cases to learn from, the majority is the test cases' own, and there is no tree."""
     labelled = past if past and is_labelled(past, goal) else None
-    usual = baselines.majority(goal, (labelled or test).columns[goal.name])
-    found = {"majority": np.full(test.n, usual, goal.dtype)}
+    labels = (labelled or test).columns[goal.name]
+    found = {"majority": np.full(test.n, baselines.majority(goal, labels), goal.dtype)}
+    if goal.mistakes:
+        found["cheapest"] = np.full(test.n, baselines.cheapest(goal, labels), goal.dtype)
     if labelled:
         inputs = [model.asked[name] for name in test.columns if name in model.asked and name in labelled.columns]
         if (tree := baselines.decision_tree(inputs, goal, labelled, test)) is not None:
             found["tree"] = tree
     return found
-
-
-def _replays(engine: Engine, goal: Concept, cases: Cases, full_verdicts: Array) -> Replays:
-    questions, verdicts = replay(engine, cases, goal.name, CERTAINTIES)
-    same = same_cells(goal, verdicts, full_verdicts[:, None], tolerance(engine, goal))
-    return Replays(truth=cases.columns[goal.name], questions=questions, verdicts=verdicts, same_as_full=same)

@@ -1,25 +1,21 @@
-"""Cross-validation and testing, and the figures that they report."""
+"""Cross-validation and testing."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from ...cases.assembling import histogram
 from ...cases.folds import Cases, activity, required_folds
-from ...knowledge.concepts import Array, Concept, Number, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ...knowledge.weights import Training
 from ...knowledge.words import count, quoted
-from .. import metrics
 from ..relevance import relevant_concepts
 from ..workers import Workers
-from .predictions import CERTAINTIES, Predictions, Replays, is_labelled, pooled, predict
-
-Figures = dict[str, Any]
+from .measures import Figures, measures
+from .predictions import is_labelled, pooled, predict
+from .relaying import relayed
 
 
 @dataclass(frozen=True)
@@ -53,14 +49,14 @@ class Evaluator:
             (self.model, None, cases.take(past), cases.take(test), goals, replays_a_fold, self.seed)
             for past, test in folds
         ]
-        by_fold = list(self.workers.map("evaluating", predict, tasks))
+        by_fold = list(relayed(self.workers, "evaluating", predict, tasks))
         if subgroups is not None:
             subgroups = [subgroups[row] for _, test in folds for row in test]
 
         report = {}
         for goal in goals:
             concept = self.model.concepts[goal]
-            report[goal] = _figures(concept, pooled([fold[goal] for fold in by_fold]), subgroups)
+            report[goal] = measures(self.model, concept, pooled([fold[goal] for fold in by_fold]), subgroups)
             report[goal]["outputs"] = histogram(concept, [cases.columns[goal][rows] for rows in folds[0]])
         return Evaluation(f"cross-validation of {count(cases.n, 'case')} in {len(folds)} {_folding(cases)}", report)
 
@@ -73,7 +69,7 @@ class Evaluator:
         for goal in goals:
             concept = self.model.concepts[goal]
             trained_on = past.columns[goal] if past and goal in past.columns else concept.blank(0)
-            report[goal] = _figures(concept, predictions[goal], subgroups)
+            report[goal] = measures(self.model, concept, predictions[goal], subgroups)
             report[goal]["outputs"] = histogram(concept, [trained_on, test.columns[goal]])
         return Evaluation(f"a test on {count(test.n, 'case')}", report)
 
@@ -95,51 +91,3 @@ def _folding(cases: Cases) -> str:
     if cases.groups is not None:
         return "folds of whole groups"
     return "folds"
-
-
-def _figures(concept: Concept, found: Predictions, subgroups: Sequence[str] | None) -> Figures:
-    scores = metrics.case_scores(concept, found.verdicts, found.truth)
-    baselines = {name: _score(concept, cells, found.truth) for name, cells in found.baselines.items()}
-    figures = {
-        "measure": metrics.score_name(concept),
-        **metrics.summary(concept, scores),
-        "no_verdict": int((concept.known(found.truth) & ~concept.known(found.verdicts)).sum()),
-        "majority": baselines["majority"],
-        "tree": baselines.get("tree"),
-    }
-    if not isinstance(concept, Number):
-        figures["values"] = metrics.precision_and_recall(concept, found.verdicts, found.truth)
-        figures["calibration"] = metrics.calibration(found.confidence, scores)
-    if isinstance(concept, Word):
-        figures["confusion"] = metrics.confusion(concept, found.verdicts, found.truth)
-    if subgroups is not None:
-        names = np.array(subgroups)
-        figures["by"] = {str(name): metrics.summary(concept, scores[names == name]) for name in np.unique(names)}
-    figures["faults"] = _fault_tolerance(concept, found)
-    figures["consultations"] = _consultations(concept, found.replays) if found.replays else []
-    return figures
-
-
-def _fault_tolerance(concept: Concept, found: Predictions) -> dict[str, list[Figures]]:
-    curves: dict[str, list[Figures]] = {}
-    for fault, verdicts in found.under_faults.items():
-        point = {"share": fault.share, "score": _score(concept, verdicts, found.truth)}
-        curves.setdefault(fault.kind, []).append(point)
-    return curves
-
-
-def _consultations(concept: Concept, replays: Replays) -> list[Figures]:
-    return [
-        {
-            "certainty": certainty,
-            "cases": len(replays.truth),
-            "questions": float(replays.questions[:, at].mean()),
-            "score": _score(concept, replays.verdicts[:, at], replays.truth),
-            "same_as_full": float(replays.same_as_full[:, at].mean()),
-        }
-        for at, certainty in enumerate(CERTAINTIES)
-    ]
-
-
-def _score(concept: Concept, predicted: Array, truth: Array) -> float | None:
-    return metrics.mean(metrics.case_scores(concept, predicted, truth))
