@@ -1,5 +1,6 @@
 """The commands that measure a knowledge base: evaluate, report, tune and diff."""
 
+import logging
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,13 @@ from . import inputs, options, outputs
 
 if TYPE_CHECKING:
     from ...api.base import KnowledgeBase
+    from ...api.loading import ParsedSource
     from ...authoring.comparison import Comparison
     from ...authoring.evaluation.validation import Evaluation
     from ...authoring.tuning.grid_search import Tuning
-    from ...cases.table import Format
+    from ...cases.table import Format, Table
+
+log = logging.getLogger("expert")
 
 LISTED_CHANGES = 100  # kinds of change, the commonest first; a person reads no more
 LISTED_ROWS = 8  # for each kind: enough to look some up
@@ -26,13 +30,13 @@ _evaluation_options = options.together(
     options.cases,
     click.option("--test", metavar="FILE", help="Measure on these cases, in place of cross-validation."),
     click.option("--folds", type=click.IntRange(2), default=5, show_default=True),
-    click.option("--by", metavar="COLUMN", help="Also measure each subgroup."),
+    click.option("--by", metavar="COLUMN", help="Also measure each subgroup, and the rate of each verdict in it."),
     click.option(
         "--consultations",
         type=click.IntRange(0),
         default=100,
         show_default=True,
-        help="How many cases to replay as consultations.",
+        help="How many cases to replay as consultations; more if some verdict would have none.",
     ),
     options.group,
     options.time,
@@ -71,6 +75,8 @@ def evaluate(as_json: bool, **how: Any) -> None:
         for figure in figures(measures):
             say(f"\n{figure.title}", bold=True)
             terminal.table(figure.header, figure.rows)
+            if figure.caption:
+                say(f"  {figure.caption}", dim=True)
 
 
 @click.command()
@@ -78,22 +84,45 @@ def evaluate(as_json: bool, **how: Any) -> None:
 @_evaluation_options
 def report(output: str, kb: str, cases: str | None, test: str | None, format: "Format", **how: Any) -> None:
     """Write one HTML page: the network, its weights and how good it is."""
-    from ...api import loading
+    from ...api import authoring, loading
     from ...cases.saving import write
+    from ..report import notes
     from ..report.page import page
 
     outputs.check(output, kb=kb, reads=[cases, test])
     outputs.check_kind(output, (".html", ".htm"), "a page")
-    source = loading.parsed_source(kb)
-    trained = source.ready
-    if trained is None:
-        settings = {name: how[name] for name in ("seed", "group", "time", "bad_cells")}
-        with terminal.progress() as progress:
-            trained = loading.train(source, inputs.training_table(kb, cases, format), progress=progress, **settings)
-    has_cases = cases or test or source.case_files
-    evaluation = _evaluate(kb, cases, test, format, **how) if has_cases else None
-    write(output, page(trained, evaluation))
-    say(f"Wrote {output}.")
+    with notes.collected() as noted:
+        source = loading.parsed_source(kb)
+        table = source.table(cases or None, format) if cases or source.case_files else None
+        trained = _trained(source, table, how)
+        if cases:
+            _note_cases_left_out(source, cases)
+        evaluation = _evaluate(kb, cases, test, format, **how) if table is not None or test else None
+        findings = authoring.check(trained, table, bad_cells=how["bad_cells"]).findings
+    warnings = [f"note: {text}" for text in dict.fromkeys([*noted, *trained.warnings])]
+    warnings += [f"{finding.severity}: {finding.message}" for finding in findings]
+    write(output, page(trained, evaluation, warnings))
+    say(f"Wrote {output}, with {count(len(warnings), 'warning')}." if warnings else f"Wrote {output}.")
+
+
+def _trained(source: "ParsedSource", table: "Table | None", how: dict[str, Any]) -> "KnowledgeBase":
+    """A trained file is drawn as it is. Cases that come with it are still learned, for what training warns of."""
+    from ...api import loading
+
+    if source.ready and table is None:
+        return source.ready
+    settings = {name: how[name] for name in ("seed", "group", "time", "bad_cells")}
+    with terminal.progress() as progress:
+        anew = loading.train(source, table, progress=progress, **settings)
+    return source.ready or anew
+
+
+def _note_cases_left_out(source: "ParsedSource", cases: str) -> None:
+    from ...api.case_files import same_file
+
+    left_out = [path for path in source.named.paths if not same_file(path, cases)]
+    if left_out or (source.ready and not source.named.paths):
+        log.warning("it learns from %s alone, and not from %s", cases, listed(left_out) or "the earlier cases")
 
 
 def _sizes(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
@@ -160,7 +189,7 @@ def tune(kb: str, cases: str | None, write: bool, as_json: bool, format: "Format
 
 
 def _show_tuning(tuning: "Tuning") -> None:
-    from ..report.figures import score, with_interval
+    from ..report.layout import score, with_interval
 
     measure = tuning.measure
     header = [*tuning.rows[0]["settings"], measure, "iterations"]

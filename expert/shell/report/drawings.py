@@ -12,7 +12,7 @@ import numpy as np
 from ...knowledge.concepts import Array
 from ...knowledge.weights import Weights
 from ...knowledge.words import printable
-from .figures import Chart, Point
+from .layout import Chart, Point
 from .structure import node_names
 
 BLUE = "#2166ac"

@@ -1,52 +1,23 @@
 """Titled tables, for the terminal and the page alike: those of an evaluation, and of fusions, panels and rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
+from ...knowledge.words import count
 from ...wording import sentences
+from .consultations import consultation_figures
+from .layout import Chart, Figure, Measures, amount, area, percent, score, with_interval, without_empty_columns
 
 FAULTS = {"withheld": "answers withheld", "corrupted": "answers corrupted", "knocked_out": "hidden nodes knocked out"}
+BASELINES = {"majority": "the majority guess", "cheapest": "the cheapest single verdict", "tree": "a decision tree"}
 CONFUSION_VALUES = 40  # a larger confusion matrix cannot be read, and is left out
 HEADER_CHARACTERS = 60  # where the values' names take more, the matrix's columns are numbered
-
-Measures = dict[str, Any]  # one goal's part of an evaluation
-Point = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Chart:
-    series: Mapping[str, Sequence[Point]]
-    x_title: str
-    y_title: str
-    log: bool = False  # on both axes
-
-
-@dataclass(frozen=True)
-class Figure:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    chart: Chart | None = None  # which only the page draws
-
-
-def _percent(share: float | None) -> str:
-    return sentences.percent(share, 1)
-
-
-def score(measure: str, value: float | None) -> str:
-    return _percent(value) if measure == "accuracy" or value is None else f"{value:.4g}"
-
-
-def with_interval(measure: str, result: dict[str, Any]) -> str:
-    if not result["cases"]:
-        return "–"
-    interval = " to ".join(score(measure, end) for end in result["interval"])
-    return f"{score(measure, result['score'])} ({interval})"
 
 
 def figures(measures: Measures) -> Iterator[Figure]:
     yield _baselines(measures)
+    if measures["mistake_cost"] is not None:
+        yield _mistake_costs(measures)
     if measures.get("values"):
         yield _precision_and_recall(measures)
     if measures.get("confusion") and len(measures["confusion"]) <= CONFUSION_VALUES:
@@ -55,9 +26,13 @@ def figures(measures: Measures) -> Iterator[Figure]:
         yield _calibration(measures)
     if measures.get("by"):
         yield _subgroups(measures)
+        if measures.get("values"):
+            yield _verdict_rates(measures)
     yield _fault_tolerance(measures)
+    if measures["within_tolerance"] is not None:
+        yield _unmoved_by_faults(measures)
     if measures["consultations"]:
-        yield _consultations(measures)
+        yield from consultation_figures(measures)
 
 
 def _baselines(measures: Measures) -> Figure:
@@ -68,15 +43,31 @@ def _baselines(measures: Measures) -> Figure:
         rows.append(("a decision tree", score(measure, measures["tree"])))
     if measures["no_verdict"]:
         rows.append(("cases with no verdict", str(measures["no_verdict"])))
-    return Figure(measure.capitalize(), ("", f"{measure} (95% interval)"), rows)
+    caption = ""
+    if measures["within_tolerance"] is not None:
+        share, tolerance = percent(measures["within_tolerance"]), amount(measures["tolerance"])
+        caption = f"In {share} of the cases, the verdict is within its tolerance ({tolerance}) of the truth."
+    return Figure(measure.capitalize(), ("", f"{measure} (95% interval)"), rows, caption=caption)
+
+
+def _mistake_costs(measures: Measures) -> Figure:
+    rows = [("this knowledge base", amount(measures["mistake_cost"]))]
+    rows += [(BASELINES[name], amount(cost)) for name, cost in measures["baseline_costs"].items()]
+    return Figure("Cost of mistakes", ("", "mean for a case"), rows)
 
 
 def _precision_and_recall(measures: Measures) -> Figure:
+    header = ["value", "cases", "precision", "recall"]
     rows = [
-        (name, str(each["cases"]), _percent(each["precision"]), _percent(each["recall"]))
+        [name, str(each["cases"]), percent(each["precision"]), percent(each["recall"])]
         for name, each in measures["values"].items()
     ]
-    return Figure("Precision and recall", ("value", "cases", "precision", "recall"), rows)
+    if not (auc := measures["auc"]):
+        return Figure("Precision and recall", header, rows)
+    rows = [[*row, area(each)] for row, each in zip(rows, auc["values"].values())]
+    some = "" if auc["cases"] == measures["cases"] else f", on the {count(auc['cases'], 'case')} with probabilities"
+    caption = f"AUC is {area(auc['overall'])} overall{some}. It is 1 for a perfect ranking, and 0.5 for a guess."
+    return Figure("Precision and recall, and AUC", [*header, "AUC"], rows, caption=caption)
 
 
 def _confusion_matrix(measures: Measures) -> Figure:
@@ -95,7 +86,7 @@ def _confusion_matrix(measures: Measures) -> Figure:
 
 def _calibration(measures: Measures) -> Figure:
     bins = measures["calibration"]["bins"]
-    rows = [(_percent(each["confidence"]), _percent(each["accuracy"]), str(each["cases"])) for each in bins]
+    rows = [(percent(each["confidence"]), percent(each["accuracy"]), str(each["cases"])) for each in bins]
     points = [(each["confidence"], each["accuracy"]) for each in bins]
     chart = Chart({"measured": points, "perfect": [(0, 0), (1, 1)]}, x_title="confidence", y_title="accuracy")
     title = f"Calibration: expected error {measures['calibration']['error']:.3f}"
@@ -104,13 +95,34 @@ def _calibration(measures: Measures) -> Figure:
 
 def _subgroups(measures: Measures) -> Figure:
     measure = measures["measure"]
-    rows = [(name, str(each["cases"]), with_interval(measure, each)) for name, each in measures["by"].items()]
-    return Figure("By subgroup", ("group", "cases", measure), rows)
+    rows = [
+        {
+            "group": name,
+            "cases": str(each["cases"]),
+            measure: with_interval(measure, each),
+            "within tolerance": percent(each["within_tolerance"]),
+        }
+        for name, each in measures["by"].items()
+    ]
+    return without_empty_columns("By subgroup", rows)
+
+
+def _verdict_rates(measures: Measures) -> Figure:
+    groups = measures["by"]
+    header = ["group", "cases", *(f"said {name}" for name in measures["values"])]
+    rows = [[name, str(each["size"]), *map(percent, each["verdicts"].values())] for name, each in groups.items()]
+    if any(each["undecided"] for each in groups.values()):
+        header.append("no verdict")
+        rows = [[*row, percent(each["undecided"])] for row, each in zip(rows, groups.values())]
+    return Figure("Rate of each verdict, by subgroup", header, rows)
+
+
+def _fault_header(measures: Measures) -> list[str]:
+    return ["share of", *(sentences.percent(trial["share"]) for trial in measures["faults"]["withheld"])]
 
 
 def _fault_tolerance(measures: Measures) -> Figure:
     measure = measures["measure"]
-    shares = [sentences.percent(trial["share"]) for trial in measures["faults"]["withheld"]]
     rows = []
     series = {}
     for fault, trials in measures["faults"].items():
@@ -118,23 +130,16 @@ def _fault_tolerance(measures: Measures) -> Figure:
         points = [(trial["share"], trial["score"]) for trial in trials if trial["score"] is not None]
         series[FAULTS[fault]] = [(0, measures["score"]), *points]
     chart = None if measures["score"] is None else Chart(series, x_title="share", y_title=measure)
-    return Figure("Tolerance of faults", ["share of", *shares], rows, chart)
+    return Figure("Tolerance of faults", _fault_header(measures), rows, chart)
 
 
-def _consultations(measures: Measures) -> Figure:
-    measure = measures["measure"]
-    replays = measures["consultations"]
+def _unmoved_by_faults(measures: Measures) -> Figure:
     rows = [
-        (
-            f"{each['certainty']:g}",
-            f"{each['questions']:.1f}",
-            score(measure, each["score"]),
-            _percent(each["same_as_full"]),
-        )
-        for each in replays
+        [FAULTS[fault], *(percent(trial["same_as_full"]) for trial in trials)]
+        for fault, trials in measures["faults"].items()
     ]
-    header = ("certainty", "questions", measure, "same as the full verdict")
-    return Figure(f"Consultations replayed on {replays[0]['cases']} cases", header, rows)
+    caption = "A number that moves by no more than its tolerance is the same."
+    return Figure("The same verdict in spite of faults", _fault_header(measures), rows, caption=caption)
 
 
 def knowledge_figures(kb: dict[str, Any]) -> Iterator[Figure]:

@@ -9,7 +9,8 @@ import numpy as np
 from ...api.base import KnowledgeBase
 from ...knowledge.words import count, listed, printable
 from . import drawings, structure
-from .figures import Chart, Measures, figures, knowledge_figures
+from .figures import figures, knowledge_figures
+from .layout import Chart, Measures
 
 if TYPE_CHECKING:
     from ...authoring.evaluation.validation import Evaluation
@@ -26,6 +27,8 @@ h1, h2 { font-family: Charter, Georgia, serif; }
 h2 { margin-top: 2.5rem; padding-top: 1rem; border-top: 2px solid #176b52; }
 h3 { margin: 1.8rem 0 .4rem; }
 p { color: #4d5853; overflow-wrap: anywhere; }
+pre { margin: .5rem 0; padding: .4rem .7rem; border-inline-start: 3px solid #b9770e; background: #fdf7ea; }
+pre { font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere; }
 .wide { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .55rem; border-bottom: 1px solid #e3e1da; text-align: start; }
@@ -47,19 +50,20 @@ def _table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     return f'<div class="wide"><table>{_row("th", header)}{body}</table></div>'
 
 
-def page(kb: KnowledgeBase, evaluation: "Evaluation | None") -> str:
+def page(kb: KnowledgeBase, evaluation: "Evaluation | None", warnings: Sequence[str]) -> str:
     title = kb.title or "A knowledge base"
     start = f'<!doctype html><html lang="en">{_HEAD}<title>{escape(printable(title))}</title><style>{_STYLE}</style>'
-    return "\n".join([start, _tag("h1", title), *_body(kb, evaluation), "</html>\n"])
+    return "\n".join([start, _tag("h1", title), *_body(kb, evaluation, warnings), "</html>\n"])
 
 
-def _body(kb: KnowledgeBase, evaluation: "Evaluation | None") -> Iterator[str]:
+def _body(kb: KnowledgeBase, evaluation: "Evaluation | None", warnings: Sequence[str]) -> Iterator[str]:
     description = structure.describe(kb)
     questions = count(len(kb.questions), "question")
     yield _tag("p", description["about"])
     yield _tag("p", f"It concludes {listed(kb.goals)} from {questions}. Fingerprint {kb.fingerprint}.")
-    for warning in kb.warnings:
-        yield _tag("p", f"Note: {warning}.")
+    if warnings:
+        yield _tag("h2", "Warnings")
+        yield from (_tag("pre", warning) for warning in warnings)
     if evaluation is None:
         yield _tag("p", "It comes with no cases, so nothing was measured.")
     else:
@@ -78,6 +82,8 @@ def _measures(measures: Measures) -> Iterator[str]:
     for figure in figures(measures):
         yield _tag("h3", figure.title)
         yield _table(figure.header, figure.rows)
+        if figure.caption:
+            yield _tag("p", figure.caption)
         if figure.chart:
             yield drawings.line_chart(figure.chart)
     yield _tag("h3", "The outputs, training beside test")
