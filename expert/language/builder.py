@@ -12,6 +12,7 @@ from .expression_readers import ExpressionReader, TextReader
 from .fusion_builder import build_fusions, build_panel
 from .model_checks import check_cycles, check_steps
 from .network_builder import build_network
+from .procedure_builder import build_procedures
 from .quoting import one_line
 from .source import KEY, Document, Source, Where
 
@@ -51,6 +52,7 @@ def build(document: Document, source: Source, reader_for: Callable[[Model], Expr
         check_steps(model, source)
         scenarios = (_scenario(place, keys, model, source) for place, keys in enumerate(document.get("scenarios", ())))
         model = replace(model, listed_goals=_goals(document, model, source), scenarios=tuple(scenarios))
+        model = replace(model, procedures=build_procedures(document.get("procedures", {}), model, source))
     check_cycles(model, source)
     source.stop_on_faults(model)
     return model

@@ -25,7 +25,7 @@ _COPIED = (
 )
 _ONLY_FOR: dict[type[Concept], tuple[str, ...]] = {
     Number: ("type", "whole", "range", "unit", "tolerance", "formula"),
-    Word: ("ordered", "output", "scale", "bands", "of"),
+    Word: ("ordered", "output", "scale", "bands", "of", "watch"),
     Several: ("at_least",),
 }
 _SPOKEN = {Number: "a number", Word: "a concept of one value", Several: "a concept of several values"}
@@ -51,6 +51,8 @@ def build_concept(name: str, keys: Document, scales: Document, source: Source) -
     in_own_terms = _answers(concept, keys, source, where)
     if "mistakes" in keys and isinstance(concept, Word):
         in_own_terms["mistakes"] = _mistakes(concept, keys["mistakes"], source, (*where, "mistakes"))
+    if "watch" in keys and isinstance(concept, Word):
+        in_own_terms["watch"] = _watched(concept, keys["watch"], source, (*where, "watch"))
     return replace(concept, **in_own_terms) if in_own_terms else concept
 
 
@@ -173,6 +175,14 @@ def _contradictions(concept: Concept, keys: Document) -> Iterator[tuple[str, str
         yield "several", "`several` needs `values`"
     if "mistakes" in keys and not isinstance(concept, Word):
         yield "mistakes", "`mistakes` is for a concept of one value"
+
+
+def _watched(concept: Concept, names: list[str], source: Source, where: Where) -> tuple[int, ...]:
+    values = []
+    for place, name in enumerate(names):
+        with source.at(*where, place):
+            values.append(concept.index(name))
+    return tuple(dict.fromkeys(values))
 
 
 def _mistakes(concept: Concept, costs: Document, source: Source, where: Where) -> dict[tuple[int, int], float]:

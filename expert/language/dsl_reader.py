@@ -158,6 +158,8 @@ class _Reader:
                 self.value((*where, "values"), line, "label")
             elif line.data == "mistake":
                 self.mistake((*where, "mistakes"), line)
+            elif line.data == "unwatched":
+                self.put((*where, "watch"), line, [])
             elif line.data in _BANDS:
                 self.band((*where, "bands"), line)
             else:
@@ -183,6 +185,12 @@ class _Reader:
     def band(self, where: Where, node: Node) -> None:
         name, *limit = node.children
         self.put((*where, _word(name)), node, _BANDS[node.data] + "".join(map(_word, limit)))
+
+    def procedure(self, node: Node) -> None:
+        name, cost, gives = node.children
+        where = self.begin("procedures", name)
+        self.put((*where, "cost"), cost, cost)
+        self.put((*where, "gives"), gives, gives)
 
     def network(self, node: Node) -> None:
         name, outputs, inputs, *lines = node.children

@@ -53,6 +53,9 @@ def _check_what_concludes(concept: Concept, model: Model, source: Source) -> Non
         source.fault(("concepts", name, KEY), f"`{name}` has a formula, so no rule or network may conclude it")
     if concept.otherwise is not None and (networks or not has_rules):
         source.fault(("concepts", name, "otherwise", KEY), "`otherwise` is for a concept that rules alone conclude")
+    if concept.watch is not None and name in model.asked:
+        problem = f"`watch` is for a goal, and `{name}` is asked"
+        source.fault(("concepts", name, "watch", KEY), problem, "move it to the concept that is concluded")
 
 
 def _check_chance(name: str, model: Model, source: Source, where: Where) -> None:

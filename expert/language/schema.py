@@ -126,6 +126,7 @@ class ConceptKeys(TypedDict, total=False):
     otherwise: Answer
     blank: Answer
     mistakes: dict[Name, dict[Name, NotNegative]]
+    watch: Names
 
 
 Batch: Any = _or_word("all", Count)
@@ -189,6 +190,12 @@ class PanelKeys(TypedDict):
 
 
 @strict
+class ProcedureKeys(TypedDict):
+    cost: NotNegative
+    gives: Names
+
+
+@strict
 class RuleKeys(TypedDict, total=False):
     rule: Required[Name]
     because: Text
@@ -205,6 +212,7 @@ Scales: Any = _section(Annotated[dict[Name, _Grade], _MANY])
 Concepts: Any = _section(ConceptKeys)
 Networks: Any = _section(NetworkKeys)
 Fusions: Any = _section(FusionKeys)
+Procedures: Any = _section(ProcedureKeys)
 Panels: Any = _section(PanelKeys)
 Rules: Any = _section(_either(Name, keyed=RuleKeys))
 
@@ -228,6 +236,7 @@ class KnowledgeBaseKeys(TypedDict, total=False):
     goals: Names
     scales: Scales
     concepts: Required[Concepts]
+    procedures: Procedures
     panels: Panels
     networks: Networks
     fusions: Fusions

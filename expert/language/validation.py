@@ -17,6 +17,7 @@ _KEYS_UNDER = {
     "networks": schema.NetworkKeys,
     "fusions": schema.FusionKeys,
     "panels": schema.PanelKeys,
+    "procedures": schema.ProcedureKeys,
     "rules": schema.RuleKeys,
     "scenarios": schema.ScenarioKeys,
     "values": schema.ValueKeys,

@@ -95,7 +95,7 @@ def _without_nulls(mapping: dict[str, Any], where: Where) -> dict[str, Any]:
                 if key in ("otherwise", "blank") or not isinstance(part, _Null)
             }
         case (
-            ("scales" | "concepts" | "networks" | "fusions" | "panels" | "rules",)
+            ("scales" | "concepts" | "procedures" | "networks" | "fusions" | "panels" | "rules",)
             | ("scales", _)
             | (_, _, "values" | "bands" | "sources" | "experts")
         ):

@@ -104,6 +104,8 @@ def _trait(key: str, part: Any) -> Iterator[str]:
             yield f"  from {part[0]} to {part[1]}"
         case "ask_if":
             yield f"  ask if {part}"
+        case "watch" if not part:
+            yield "  unwatched"
         case _ if key in ANSWER_KEYS:
             yield f"  {key} {item(part)}"
         case _ if part is True:
@@ -118,6 +120,10 @@ def _reach(limit: str) -> str:
         return "beyond"
     number = item(limit.lstrip("<= "))
     return f"up to {number}" if "=" in limit else f"under {number}"
+
+
+def _procedure(name: str, keys: Document) -> Iterator[str]:
+    yield f"procedure {item(name)} costs {item(keys['cost'])} and gives {_items(keys['gives'])}"
 
 
 def _with(words: str, more: str) -> str:
@@ -174,6 +180,7 @@ def _scenario(keys: Document) -> Iterator[str]:
 _SECTIONS: dict[str, Callable[[str, Any], Iterator[str]]] = {
     "scales": _scale,
     "concepts": _concept,
+    "procedures": _procedure,
     "panels": _panel,
     "networks": _network,
     "fusions": _fusion,
