@@ -93,8 +93,13 @@ class KnowledgeBase:
         with rows_named(found):
             return Decisions(WorkingMemory(self._engine, answers))
 
-    def consult(self, answers: Answers | None = None, certainty: float = 0.99, goal: str | None = None) -> "Turn":
-        """The next question, or the reason to stop. An answer of None means "cannot say", and is not asked again."""
+    def consult(
+        self, answers: Answers | None = None, certainty: float = 0.99, goal: str | None = None, most: int | None = None
+    ) -> "Turn":
+        """The next question, or the reason to stop. An answer of None means "cannot say", and is not asked again.
+
+        Once `most` answers are in hand, it asks only what a pending rule or `required` needs.
+        """
         from .consultations import turn
 
         model, sureness = self._engine.model, as_number(certainty)
@@ -103,7 +108,7 @@ class KnowledgeBase:
         goals = model.goals if goal is None else (model.goal(goal),)
         answers = {} if answers is None else answers
         decision = self.decide(answers)
-        return turn(decision, [model.concept(name).name for name in answers], goals, sureness)
+        return turn(decision, [model.concept(name).name for name in answers], goals, sureness, _limit(most))
 
     def explain(self, answers: Answers, goal: str | None = None) -> "Explanation":
         """Why the verdict is what it is, and what would change it."""
@@ -130,11 +135,13 @@ class KnowledgeBase:
         concepts = {
             name: {**concept.described(), "asked": name in model.asked} for name, concept in model.concepts.items()
         }
+        procedures = {name: {"cost": each.cost, "gives": list(each.gives)} for name, each in model.procedures.items()}
         return {
             "title": model.title,
             "about": model.about,
             "goals": list(model.goals),
             "concepts": concepts,
+            "procedures": procedures,
             "fingerprint": self.fingerprint,
         }
 
@@ -143,6 +150,15 @@ class KnowledgeBase:
 
     def __repr__(self) -> str:
         return f"<knowledge base {self.title or self._contents.source.name!r}>"
+
+
+def _limit(most: object) -> int | None:
+    if most is None:
+        return None
+    number = as_number(most)
+    if number is None or number < 0 or not number.is_integer():
+        raise ExpertError(f"`most` is a whole number of answers, 0 or more, not `{most}`")
+    return int(number)
 
 
 def check_trained_name(path: PathLike) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ..inference.consultation.dialogue import Consultation, Status
+from ..inference.consultation.dialogue import Choice, Consultation, Status
 from ..inference.explanation.reasons import Reasons
 from ..inference.remarks import Purpose
 from ..knowledge.concepts import Answer, Concept, plain
+from ..knowledge.procedures import Procedure
 from ..knowledge.words import listed
 from ..wording import remarks
 from .verdicts import Decision
@@ -21,9 +22,12 @@ class Question:
     why: str
     about: Concept = field(repr=False)
     purpose: Purpose = field(repr=False)  # `why`, as a typed remark
+    procedure: str | None = None  # that gives the answer
+    cost: float = 1.0  # that an answer adds to the turn's: nothing, once its procedure is paid for
+    unpaid: Procedure | None = field(default=None, repr=False)  # the procedure, if an answer would pay for it
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self.about.described(), "why": self.why}
+        return {**self.about.described(), "why": self.why, "procedure": self.procedure, "cost": self.cost}
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,35 @@ class Turn:
     question: Question | None
     status: Status
     decision: Decision
+    cost: float = 0.0  # of the answers so far
 
     def to_dict(self) -> dict[str, Any]:
         question = self.question and self.question.to_dict()
-        return {"question": question, "status": self.status, "decision": self.decision.to_dict()}
+        return {"question": question, "status": self.status, "decision": self.decision.to_dict(), "cost": self.cost}
 
 
-def turn(decision: Decision, told: Collection[str], goals: Sequence[str], certainty: float) -> Turn:
-    consultation = Consultation(decision.decisions.results, told, goals)
+def turn(decision: Decision, told: Collection[str], goals: Sequence[str], certainty: float, most: int | None) -> Turn:
+    consultation = Consultation(decision.decisions.results, told, goals, most)
     if not (names := consultation.worth_asking(certainty)):
-        return Turn(None, consultation.status(certainty), decision)
-    choice = consultation.best(names)
-    concept, purpose = choice.question, consultation.purpose(choice)
-    why = remarks.purpose(decision.model, purpose)
-    return Turn(Question(concept.name, concept.asking, concept.names, why, concept, purpose), "open", decision)
+        return Turn(None, consultation.status(certainty), decision, consultation.cost)
+    return Turn(_question(consultation, consultation.best(names)), "open", decision, consultation.cost)
+
+
+def _question(consultation: Consultation, choice: Choice) -> Question:
+    model, concept, purpose = consultation.model, choice.question, consultation.purpose(choice)
+    procedure = model.prices.procedure_for.get(concept.name)
+    is_paid = procedure is not None and any(name in consultation.answered for name in procedure.gives)
+    return Question(
+        concept=concept.name,
+        text=concept.asking,
+        values=concept.names,
+        why=remarks.purpose(model, purpose),
+        about=concept,
+        purpose=purpose,
+        procedure=procedure.name if procedure else None,
+        cost=model.prices.of_next(concept.name, consultation.answered),
+        unpaid=None if is_paid else procedure,
+    )
 
 
 class Explanation(Reasons):

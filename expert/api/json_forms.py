@@ -13,6 +13,13 @@ Answers = dict[str, Answer]  # by concept
 ByValue = dict[str, float]
 
 
+class WatchedChance(TypedDict):
+    """A watched value's chance in this case, and its share of the past cases."""
+
+    chance: float
+    usual: float | None
+
+
 class Verdict(TypedDict):
     """What is concluded of one concept in one case."""
 
@@ -31,6 +38,8 @@ class Verdict(TypedDict):
     belief: NotRequired[ByValue | None]
     plausibility: NotRequired[ByValue | None]
     conflict: NotRequired[float]
+    # Of a goal that has watched values. Empty where there is no chance to give.
+    watched: NotRequired[dict[str, WatchedChance]]
 
 
 Decision = dict[str, Verdict]  # by goal
@@ -56,6 +65,8 @@ class Question(ConceptDescription):
     """The concept to ask about next, and why."""
 
     why: str
+    procedure: str | None
+    cost: float  # that an answer adds to the turn's
 
 
 class Turn(TypedDict):
@@ -64,6 +75,7 @@ class Turn(TypedDict):
     question: Question | None
     status: Literal["open", "final", "settled", "provisional"]
     decision: Decision
+    cost: float  # of the answers so far
 
 
 class Link(TypedDict):
@@ -105,6 +117,13 @@ class ListedConcept(ConceptDescription):
     asked: bool
 
 
+class Procedure(TypedDict):
+    """It is paid for once, and gives several answers."""
+
+    cost: float
+    gives: list[str]
+
+
 class KnowledgeBase(TypedDict):
     """What an app needs to draw its own form."""
 
@@ -112,6 +131,7 @@ class KnowledgeBase(TypedDict):
     about: str
     goals: list[str]
     concepts: dict[str, ListedConcept]
+    procedures: dict[str, Procedure]
     fingerprint: str
 
 

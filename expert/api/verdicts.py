@@ -9,8 +9,9 @@ import numpy as np
 
 from ..inference.distinct import for_each, objects
 from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase, QuickChances
-from ..inference.remarks import Notice, Origin
-from ..inference.results import ConceptResults, Results
+from ..inference.remarks import Notice, Origin, WatchedChance
+from ..inference.results import Results
+from ..inference.watching import usual_share, watched
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.answers import Answers
 from ..knowledge.concepts import Answer, Array, Concept, Number, plain
@@ -38,22 +39,15 @@ def _advice(concept: Concept, value: Any) -> str | None:
     return " ".join(by_name[name] for name in names if name in by_name) or None
 
 
-def _fields(results: ConceptResults) -> list[str]:
-    fields = list(FIELDS)
-    if isinstance(results.concept, Number):
-        fields.append("bounds")
-    return [*fields, *EVIDENCE_FIELDS] if results.evidence else fields
-
-
 class Verdicts:
     """One concept's verdicts: an array for each field of `Verdict`, a row a case. NaN stands for a number's None.
 
     Fields that go by value are (cases, values), with the columns in the order of `values`.
     """
 
-    def __init__(self, results: ConceptResults, model: Model) -> None:
-        self.results, self.model = results, model
-        self.concept, self.values, self.cells = results.concept.name, results.concept.names, results.cells
+    def __init__(self, every: Results, name: str) -> None:
+        self._every, self.results, self.model = every, every.of(name), every.model
+        self.concept, self.values, self.cells = name, self.results.concept.names, self.results.cells
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -123,9 +117,31 @@ class Verdicts:
     def conflict(self) -> Array | None:
         return self.results.conflict
 
+    @cached_property
+    def usual_shares(self) -> dict[str, float | None]:
+        """By watched value: its share of the past cases."""
+        engine, goal = self._every.memory.engine, self.concept
+        return {self.values[value]: usual_share(engine, goal, value) for value in watched(engine, goal)}
+
+    @cached_property
+    def watched(self) -> Array:
+        return objects([self[row].watched for row in range(len(self))])
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """Those of the JSON."""
+        fields = list(FIELDS)
+        if isinstance(self.results.concept, Number):
+            fields.append("bounds")
+        if self.results.evidence:
+            fields += EVIDENCE_FIELDS
+        if self.usual_shares:
+            fields.append("watched")
+        return fields
+
     def to_dict(self) -> dict[str, list[Any]]:
         rows = [self[row].to_dict() for row in range(len(self))]
-        return {field: [row[field] for row in rows] for field in _fields(self.results)}
+        return {field: [row[field] for row in rows] for field in self.fields}
 
 
 class Verdict:
@@ -178,6 +194,14 @@ class Verdict:
             chances = self._quick.probabilities(self._cells)
             return None if chances is None else dict(zip(self._concept.names, chances))
         return self._by_value(self._all.probabilities)
+
+    @property
+    def watched(self) -> dict[str, WatchedChance]:
+        """By watched value: its chance, and the usual one. Empty where there are no probabilities."""
+        usual_shares = self._all.usual_shares
+        if not usual_shares or (chances := self.probabilities) is None:
+            return {}
+        return {value: WatchedChance(chances[value], usual) for value, usual in usual_shares.items()}
 
     @property
     def bounds(self) -> Bounds | None:
@@ -238,7 +262,12 @@ class Verdict:
         return None if self._all.conflict is None else float(self._all.conflict[self._row])
 
     def to_dict(self) -> dict[str, Any]:
-        return {field: plain(getattr(self, field)) for field in _fields(self._all.results)}
+        return {field: self._as_json(field) for field in self._all.fields}
+
+    def _as_json(self, field: str) -> Any:
+        if field == "watched":
+            return {value: each._asdict() for value, each in self.watched.items()}
+        return plain(getattr(self, field))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Verdict, (self.value, self._concept, self._from, self._row)
@@ -291,7 +320,7 @@ class Decisions(_ByGoal[Verdicts]):
 
     def __getitem__(self, name: str) -> Verdicts:
         if name not in self._verdicts:
-            self._verdicts[name] = Verdicts(self.results.of(self._concluded(name).name), self.model)
+            self._verdicts[name] = Verdicts(self.results, self._concluded(name).name)
         return self._verdicts[name]
 
 

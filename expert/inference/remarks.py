@@ -67,6 +67,14 @@ class Origin(NamedTuple):
         return ", ".join(self.names) or self.kind
 
 
+# The chance of a watched value
+
+
+class WatchedChance(NamedTuple):
+    chance: float  # in this case
+    usual: float | None  # its share of the past cases, if they record the goal
+
+
 # Why a question is asked
 
 

@@ -49,6 +49,11 @@ class Model:
         return Prices(self.concepts, self.procedures)
 
     @cached_property
+    def has_costs(self) -> bool:
+        """Whether the author has put a price on any answer."""
+        return bool(self.procedures) or any(each.cost != Concept.cost for each in self.asked.values())
+
+    @cached_property
     def networks_for(self) -> dict[str, list[Network]]:
         """The networks that conclude each concept: one, or the sources of its fusion."""
         networks: dict[str, list[Network]] = {}

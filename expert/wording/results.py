@@ -4,7 +4,7 @@ from typing import Protocol
 
 from ..inference.explanation.chain import Link
 from ..inference.explanation.counterfactuals import Counterfactual
-from ..inference.remarks import Notice, Origin
+from ..inference.remarks import Notice, Origin, WatchedChance
 from ..knowledge.concepts import Answer
 
 
@@ -17,6 +17,8 @@ class Verdict(Protocol):
     def confidence(self) -> float | None: ...
     @property
     def probabilities(self) -> dict[str, float] | None: ...
+    @property
+    def watched(self) -> dict[str, WatchedChance]: ...
     @property
     def bounds(self) -> tuple[float | None, float | None] | None: ...
     @property

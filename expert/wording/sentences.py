@@ -5,12 +5,16 @@ from typing import Literal, NamedTuple
 
 from ..inference.explanation.chain import Link
 from ..inference.explanation.counterfactuals import Counterfactual
+from ..inference.remarks import WatchedChance
 from ..knowledge.concepts import Answer, Concept, Several, Word
 from ..knowledge.concepts.partial import Bounds
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
 from .remarks import notice
 from .results import Explanation, Verdict
+from .shares import percent as percent
+from .shares import small_chance
+from .shares import sureness as sureness
 
 STATUSES = {
     "open": "So far: some questions are still worth asking.",
@@ -27,19 +31,8 @@ LEAST_SHARE = 0.005  # of a value that is shown among the leaders
 class Line(NamedTuple):
     """A line beside a verdict."""
 
-    kind: Literal["evidence", "pending", "missing", "notice", "advice"]
+    kind: Literal["watched", "evidence", "pending", "missing", "notice", "advice"]
     text: str
-
-
-def percent(share: float | None, digits: int = 0) -> str:
-    return "–" if share is None else f"{share:.{digits}%}"
-
-
-def sureness(chance: float) -> str:
-    """Never rounds a doubt away."""
-    if chance > 0.99:
-        return "100%" if chance == 1 else "over 99%"
-    return "under 1%" if chance < 0.01 else percent(chance)
 
 
 def basis(verdict: Verdict) -> str:
@@ -54,7 +47,37 @@ def basis(verdict: Verdict) -> str:
     else:
         words = "by its formula" if origin.kind == "formula" else "since no rule concludes anything else"
         confidence = None if confidence == 1 else confidence
-    return words if confidence is None else f"confidence {sureness(confidence)}, {words}"
+    if confidence is None:
+        return words
+    if watched := _watched_as_confidence(verdict):
+        return f"confidence {_against_usual(watched)}, {words}"
+    return f"confidence {sureness(confidence)}, {words}"
+
+
+def _against_usual(watched: WatchedChance) -> str:
+    chance = small_chance(watched.chance)
+    return chance if watched.usual is None else f"{chance}, against {small_chance(watched.usual)} in general"
+
+
+def _watched_as_confidence(verdict: Verdict) -> WatchedChance | None:
+    """Where the verdict is itself watched, and its chance reads as the confidence does, the two are said as one."""
+    watched, confidence = verdict.watched.get(str(verdict.value)), verdict.confidence
+    if watched is None or confidence is None or (verdict.origin and verdict.origin.kind == "rule"):
+        return None
+    return watched if small_chance(watched.chance) == small_chance(confidence) else None
+
+
+def _rules_are_sure(verdict: Verdict) -> bool:
+    return verdict.origin is not None and verdict.origin.kind != "scores" and verdict.confidence in (1, None)
+
+
+def _watched(concept: Concept, verdict: Verdict) -> Iterator[str]:
+    if _rules_are_sure(verdict):
+        return
+    for name, watched in verdict.watched.items():
+        is_in_headline = name == verdict.value and _watched_as_confidence(verdict)
+        if watched.chance > 0 and not is_in_headline:  # a value that is ruled out has no chance
+            yield f"Chance that {concept.wording} is {concept.call(name)}: {_against_usual(watched)}"
 
 
 def value(concept: Concept, verdict: Verdict, by_label: bool = False) -> str:
@@ -83,7 +106,7 @@ def headline(concept: Concept, verdict: Verdict) -> str:
 
 def leaders(concept: Concept, verdict: Verdict, most: int = 3) -> list[tuple[str, float]]:
     """The likeliest values, by chance, else by belief. A verdict that rules are sure of has no rivals to show."""
-    if verdict.origin and verdict.origin.kind != "scores" and verdict.confidence in (1, None):
+    if _rules_are_sure(verdict):
         return []
     shares = verdict.probabilities or verdict.belief or {}
     ranked = sorted(shares.items(), key=lambda pair: -pair[1])[:most]
@@ -91,6 +114,7 @@ def leaders(concept: Concept, verdict: Verdict, most: int = 3) -> list[tuple[str
 
 
 def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[Line]:
+    yield from (Line("watched", text) for text in _watched(model.concepts[verdict.concept], verdict))
     yield from (Line("evidence", text) for text in _evidence(model, verdict))
     for name in verdict.pending[:PENDING_IN_FULL]:
         text = model.rules[model.rule_places[name]].text

@@ -26,6 +26,12 @@ HIGHEST_PORT = 65535
     show_default=True,
     help="How sure to be that more questions would not change the verdict.",
 )
+@click.option(
+    "--most",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Stop at this many answers, but for those that a rule or `required` needs.",
+)
 @options.goal
 @click.option("--resume", metavar="FILE", help="Go on from saved answers.")
 @options.bad_cells
@@ -36,6 +42,7 @@ def consult(
     kb: str,
     answers: tuple[str, ...],
     certainty: float,
+    most: int | None,
     goal: str | None,
     resume: str | None,
     bad_cells: str,
@@ -47,7 +54,7 @@ def consult(
     from ..repl.session import Session
 
     session = Session(
-        lambda: inputs.knowledge_base(kb, bad_cells), kb, certainty=certainty, goal=goal, bad_cells=bad_cells
+        lambda: inputs.knowledge_base(kb, bad_cells), kb, certainty=certainty, goal=goal, most=most, bad_cells=bad_cells
     )
     if resume:
         commands.resume(session, resume)

@@ -6,7 +6,7 @@ from ...api.base import KnowledgeBase
 from ...api.verdicts import Decision
 from ...knowledge.concepts import Concept, Number, Several
 from ...knowledge.model import Model
-from ...wording import sentences
+from ...wording import costs, sentences
 from .. import terminal
 from ..terminal import say
 from .answers import has_numbered_menu
@@ -27,10 +27,17 @@ def show_turn(session: Session) -> None:
     if question := session.question:
         say()
         say(question.asking, bold=True)
+        _show_procedure(session)
         _show_menu(question)
     else:
         show_verdicts(session)
     session.shown = True
+
+
+def _show_procedure(session: Session) -> None:
+    question = None if session.reopened else session.turn.question
+    if question and question.unpaid:
+        say(f"  {costs.procedure_needed(session.model, question.concept, question.unpaid)}", fg="yellow")
 
 
 def _show_menu(concept: Concept) -> None:
@@ -70,6 +77,8 @@ def show_verdicts(session: Session) -> None:
         why = session.kb.explain(session.answers, goal)
         if why.reason:
             say(f"  {sentences.reason(session.model, why)}")
+    if spent := costs.spent(session.model, turn.cost):
+        say(spent, dim=True)
     say(sentences.STATUSES[turn.status], dim=True)
 
 

@@ -13,17 +13,25 @@ from .case_base import CaseBase
 
 class Session:
     def __init__(
-        self, load: Callable[[], KnowledgeBase], name: str, *, certainty: float, goal: str | None, bad_cells: str
+        self,
+        load: Callable[[], KnowledgeBase],
+        name: str,
+        *,
+        certainty: float,
+        goal: str | None,
+        bad_cells: str,
+        most: int | None = None,
     ) -> None:
         self.load = load  # reads the knowledge base from its file as that now is
         self.name = name  # as the command line gave it
         self.certainty = certainty
         self.goal = goal
+        self.most = most
         self.bad_cells = bad_cells  # how those of the source's cases are taken
         self.kb = load()
         self.answers: dict[str, Answer] = {}
         self.history: list[dict[str, Answer]] = []  # the earlier answers, for `:undo`
-        self.turn = self.kb.consult({}, certainty, goal)
+        self.turn = self.kb.consult({}, certainty, goal, most)
         self.reopened: Concept | None = None  # a question that the person has called up with `:change`
         self.case_base: CaseBase | None = None  # opened by the first command that needs it
         self.shown = False  # whether the present question or verdict has been shown
@@ -57,7 +65,7 @@ class Session:
 
     def set_answers(self, answers: Mapping[str, Answer], remember: bool = True) -> None:
         """Nothing changes if the answers lead to an error."""
-        self.turn = self.kb.consult(answers, self.certainty, self.goal)
+        self.turn = self.kb.consult(answers, self.certainty, self.goal, self.most)
         if remember and answers != self.answers:
             self.history.append(self.answers)
         self.answers = dict(answers)
@@ -80,7 +88,7 @@ class Session:
     def switch_to(self, kb: KnowledgeBase) -> None:
         """Goes on with another knowledge base, and with each answer that it accepts."""
         kept = _accepted(kb.engine.model, self.answers)
-        kb.consult(kept, self.certainty, self.goal)  # so that an error comes before anything has changed
+        kb.consult(kept, self.certainty, self.goal, self.most)  # so that an error comes before anything has changed
         self.kb = kb
         self.history = []
         self.set_answers(kept, remember=False)

@@ -17,7 +17,7 @@ from ...knowledge.concepts import Answer, Partial, Word
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ...knowledge.words import listed, suggestion
-from ...wording import sentences
+from ...wording import costs, sentences
 from ..vetoes import joined_veto
 
 # An error quotes the request, whose text may be megabytes long.
@@ -110,8 +110,11 @@ def _view(kb: KnowledgeBase, answers: Answers, **settings: Any) -> dict[str, Any
         {**_verdict_view(kb, answers, turn, goal), "veto": _veto(model, goal, turn.decision[goal].value, partial)}
         for goal in goals
     ]
+    question = turn.question
     return {
         **turn.to_dict(),
+        "procedure_needed": costs.procedure_needed(model, question.concept, question.unpaid) if question else "",
+        "spent": costs.spent(model, turn.cost),
         "standing": sentences.STATUSES[turn.status],
         "verdicts": verdicts,
         "partly_known": {name: model.concepts[name].call(text) for name, text in partial.items()},
@@ -151,11 +154,12 @@ def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) ->
 
 _ANSWERS = RequiredField("answers", dict, example='{"answers": {…}}')
 _CASES = RequiredField("cases", list, example='{"cases": [{…}, …]}')
+_CONSULTING = ("certainty", "goal", "most")
 
 ENDPOINTS = {
     "/decide": Endpoint(lambda kb, **body: kb.decide(**body).to_dict(), _ANSWERS, quick=True),
     "/decide_many": Endpoint(_decide_many, _CASES),
-    "/consult": Endpoint(lambda kb, **body: kb.consult(**body).to_dict(), _ANSWERS, optional=("certainty", "goal")),
+    "/consult": Endpoint(lambda kb, **body: kb.consult(**body).to_dict(), _ANSWERS, optional=_CONSULTING),
     "/explain": Endpoint(lambda kb, **body: kb.explain(**body).to_dict(), _ANSWERS, optional=("goal",)),
-    "/view": Endpoint(_view, _ANSWERS, optional=("certainty", "goal")),
+    "/view": Endpoint(_view, _ANSWERS, optional=_CONSULTING),
 }

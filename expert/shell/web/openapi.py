@@ -7,6 +7,11 @@ VERSION_DIGITS = 12  # of the fingerprint: enough to tell two knowledge bases ap
 
 _ANY_OBJECT = {"type": "object"}
 _CERTAINTY = {"type": "number", "minimum": 0, "maximum": 1, "default": 0.99}
+_MOST = {
+    "type": ["integer", "null"],
+    "minimum": 0,
+    "description": "Once this many answers are in hand, only what a pending rule or `required` needs is asked.",
+}
 _HEADERS = {
     "Expert-Fingerprint": {"description": "A hash of the source and the weights.", "schema": {"type": "string"}}
 }
@@ -33,7 +38,7 @@ def _paths(goal: Schema) -> Schema:
     answers = reference("Answers")
     deciding = _body("answers", answers)
     deciding_many = _body("cases", {"type": "array", "items": reference("Case")})
-    consulting = _body("answers", answers, certainty=_CERTAINTY, goal=goal)
+    consulting = _body("answers", answers, certainty=_CERTAINTY, goal=goal, most=_MOST)
     explaining = _body("answers", answers, goal=goal)
     return {
         "/decide": _post("The verdict on each goal", deciding, reference("Decision")),
