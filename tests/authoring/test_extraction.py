@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import expert
+from tests.inference.handmade import screening
 
 
 @pytest.mark.parametrize("spelling", ["yaml", "kb"])
@@ -62,3 +63,9 @@ def test_the_limit_is_on_all_the_rules_for_several_values_and_keeps_the_most_use
 def test_no_rules_at_all_cannot_be_asked_for(remedies):
     with pytest.raises(expert.ExpertError, match="from 1 up, not 0"):
         expert.rules(*remedies, most=0)
+
+
+def test_extracted_rules_keep_the_procedures_that_give_their_answers():
+    kb = screening("concept other is a number\nprocedure scan costs 40 and gives sign, other")
+    extracted = expert.loads(expert.rules(kb).text("kb"))
+    assert extracted.to_dict()["procedures"] == {"scan": {"cost": 40, "gives": ["sign"]}}

@@ -81,7 +81,7 @@ def extract(
     rules, default = _learn(concept, _selectors(engine, network, learning), learning.columns[goal], weights, most)
     if not rules:
         raise ExpertError(f"no rule can be read out of `{network.name}`: it says the same of nearly every case")
-    document = rule_document(source, network.inputs, concept, rules, default)
+    document = rule_document(source, engine.model.procedures.values(), network.inputs, concept, rules, default)
     figures, agrees = _fidelity(document, concept, rules, measured)
     extraction = Extraction(
         document=document,

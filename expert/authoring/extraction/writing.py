@@ -1,9 +1,10 @@
 """Extracted rules, written as the source of a knowledge base."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...knowledge.concepts import Concept, Number, Word
+from ...knowledge.procedures import Procedure
 from ...knowledge.words import numeral
 from ...language.source import Document
 from ...language.writers import quote
@@ -44,7 +45,12 @@ def conditions(rule: CoveringRule) -> list[str]:
 
 
 def rule_document(
-    source: Document, inputs: Sequence[str], goal: Concept, rules: Sequence[CoveringRule], default: int
+    source: Document,
+    procedures: Iterable[Procedure],
+    inputs: Sequence[str],
+    goal: Concept,
+    rules: Sequence[CoveringRule],
+    default: int,
 ) -> Document:
     """The rules, with the goal and those of the inputs that they test, all as the source describes them."""
     tested = {selector.concept.name for rule in rules for selector in rule.selectors}
@@ -58,8 +64,18 @@ def rule_document(
         "about": "",
         "scales": {name: grades for name, grades in source.get("scales", {}).items() if name in used_scales},
         "concepts": concepts,
+        "procedures": _procedures(procedures, names),
         "rules": {f"rule_{number}": _text(rule, goal) for number, rule in enumerate(rules, 1)},
     }
+
+
+def _procedures(procedures: Iterable[Procedure], asked: Sequence[str]) -> Document:
+    """Those that give any of these answers."""
+    kept = {}
+    for procedure in procedures:
+        if gives := [name for name in procedure.gives if name in asked]:
+            kept[procedure.name] = {"cost": procedure.cost, "gives": gives}
+    return kept
 
 
 def _as_asked(keys: Document) -> Document:
