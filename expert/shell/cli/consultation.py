@@ -28,7 +28,7 @@ HIGHEST_PORT = 65535
 )
 @click.option(
     "--most",
-    type=click.IntRange(0),
+    callback=options.whole_number,
     metavar="N",
     help="Stop at this many answers, but for those that a rule or `required` needs.",
 )

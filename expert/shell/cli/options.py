@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -77,6 +78,15 @@ def reading(command: Command) -> Command:
         return command(format=Format(**settings), **given)
 
     return together(*_FORMAT.values())(with_format)
+
+
+def whole_number(context: click.Context, parameter: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        if (number := int(text)) >= 0:
+            return number
+    raise click.BadParameter(f"`{text}` is not a whole number of 0 or more")
 
 
 def numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
