@@ -78,6 +78,10 @@ class Explanation(Reasons):
         return self.verdict.value
 
     @property
+    def caveats(self) -> tuple[str, ...]:
+        return self.verdict.caveats
+
+    @property
     def partly_known(self) -> dict[str, Answer]:
         """The partly known answers that the verdict still depends on."""
         dependencies, answers = self._results.dependencies, self._memory.answers
@@ -86,7 +90,7 @@ class Explanation(Reasons):
         return {each.name: each.answer(answers.of_case(each, 0)) for each in vague}
 
     def to_dict(self) -> dict[str, Any]:
-        parts = ("goal", "value", "reason", "proof", "supporting", "opposing")
+        parts = ("goal", "value", "reason", "proof", "supporting", "opposing", "caveats")
         return {
             **{part: plain(getattr(self, part)) for part in parts},
             "chain": [plain(asdict(link)) for link in self.chain],

@@ -106,6 +106,7 @@ class Explanation(TypedDict):
     proof: Answers | None
     supporting: Answers
     opposing: Answers
+    caveats: list[str]  # why it is not the likeliest value, and which earlier verdicts put it in doubt
     chain: list[Link]
     counterfactuals: list[Counterfactual]
     verdict: Verdict

@@ -8,8 +8,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ..inference.distinct import for_each, objects
+from ..inference.explanation.caveats import caveats
 from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase, QuickChances
-from ..inference.remarks import Notice, Origin, WatchedChance
+from ..inference.remarks import Caveat, Notice, Origin, WatchedChance
 from ..inference.results import Results
 from ..inference.watching import usual_share, watched
 from ..inference.working_memory import WorkingMemory
@@ -19,6 +20,7 @@ from ..knowledge.concepts.partial import Bounds, plain_bounds
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..wording import remarks
+from ..wording.caveats import caveat_sentences
 
 FIELDS = ("value", "confidence", "probabilities", "outputs", "source", "pending", "missing", "notices", "advice")
 EVIDENCE_FIELDS = ("belief", "plausibility", "conflict")
@@ -126,6 +128,11 @@ class Verdicts:
     @cached_property
     def watched(self) -> Array:
         return objects([self[row].watched for row in range(len(self))])
+
+    def caveat_remarks(self, row: int) -> tuple[Caveat, ...]:
+        """They are worked out for one case at a time."""
+        alone = self._every if len(self) == 1 else Results(self._every.memory.continued(np.array([row]), {}))
+        return caveats(alone, self.concept)
 
     @cached_property
     def fields(self) -> list[str]:
@@ -242,6 +249,16 @@ class Verdict:
     @property
     def notices(self) -> tuple[str, ...]:
         return self._all.notices[self._row]
+
+    @property
+    def caveat_remarks(self) -> tuple[Caveat, ...]:
+        """`caveats`, as typed remarks."""
+        return self._all.caveat_remarks(self._row)
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """Why it is not the likeliest value, and which earlier verdicts put it in doubt."""
+        return caveat_sentences(self._all.model, self)
 
     @property
     def advice(self) -> str | None:

@@ -67,6 +67,64 @@ class Origin(NamedTuple):
         return ", ".join(self.names) or self.kind
 
 
+# Why a verdict is not the likeliest value, or is in doubt
+
+
+@dataclass(frozen=True)
+class CostlyMistake:
+    """`mistakes` chose the verdict over a likelier value, above all for fear of one truth: often the verdict itself."""
+
+    likelier: str
+    feared: str
+    cost_of_likelier: float  # of saying it, where the feared value is true
+    cost_of_verdict: float  # likewise
+    cost_of_false_alarm: float  # of saying the verdict, where the likelier value is true
+
+
+@dataclass(frozen=True)
+class VetoedFavourite:
+    """Rules have ruled out the likeliest value."""
+
+    value: str
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OverruledNetwork:
+    """A network or fusion gives another value, which these firm rules overrule. Evidence alone has no `source`."""
+
+    rules: tuple[str, ...]
+    source: str
+    value: str
+
+
+@dataclass(frozen=True)
+class EarlierDoubt:
+    """An earlier verdict may well be wrong, and this one would then change."""
+
+    concept: str
+    value: Answer
+    chance: float
+
+
+@dataclass(frozen=True)
+class EarlierEstimate:
+    """A number from a network, whose error is part of this verdict's doubt."""
+
+    concept: str
+    value: Answer
+
+
+@dataclass(frozen=True)
+class LikelierValue:
+    """Once every doubt is counted, it is ahead of the verdict; or, of several values, likelier had than not."""
+
+    value: str
+    chance: float
+
+
+Caveat = CostlyMistake | VetoedFavourite | OverruledNetwork | EarlierDoubt | EarlierEstimate | LikelierValue
+
 # The chance of a watched value
 
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from ..inference.explanation.chain import Link
 from ..inference.explanation.counterfactuals import Counterfactual
-from ..inference.remarks import Notice, Origin, WatchedChance
+from ..inference.remarks import Caveat, Notice, Origin, WatchedChance
 from ..knowledge.concepts import Answer
 
 
@@ -29,6 +29,8 @@ class Verdict(Protocol):
     def missing(self) -> tuple[str, ...]: ...
     @property
     def remarks(self) -> tuple[Notice, ...]: ...
+    @property
+    def caveat_remarks(self) -> tuple[Caveat, ...]: ...
     @property
     def advice(self) -> str | None: ...
     @property

@@ -10,6 +10,7 @@ from ..knowledge.concepts import Answer, Concept, Several, Word
 from ..knowledge.concepts.partial import Bounds
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
+from .caveats import caveat_sentences
 from .remarks import notice
 from .results import Explanation, Verdict
 from .shares import percent as percent
@@ -31,7 +32,7 @@ LEAST_SHARE = 0.005  # of a value that is shown among the leaders
 class Line(NamedTuple):
     """A line beside a verdict."""
 
-    kind: Literal["watched", "evidence", "pending", "missing", "notice", "advice"]
+    kind: Literal["caveat", "watched", "evidence", "pending", "missing", "notice", "advice"]
     text: str
 
 
@@ -71,11 +72,11 @@ def _rules_are_sure(verdict: Verdict) -> bool:
     return verdict.origin is not None and verdict.origin.kind != "scores" and verdict.confidence in (1, None)
 
 
-def _watched(concept: Concept, verdict: Verdict) -> Iterator[str]:
+def watched_chances(concept: Concept, verdict: Verdict, under_headline: bool = True) -> Iterator[str]:
     if _rules_are_sure(verdict):
         return
     for name, watched in verdict.watched.items():
-        is_in_headline = name == verdict.value and _watched_as_confidence(verdict)
+        is_in_headline = under_headline and name == verdict.value and _watched_as_confidence(verdict)
         if watched.chance > 0 and not is_in_headline:  # a value that is ruled out has no chance
             yield f"Chance that {concept.wording} is {concept.call(name)}: {_against_usual(watched)}"
 
@@ -114,7 +115,8 @@ def leaders(concept: Concept, verdict: Verdict, most: int = 3) -> list[tuple[str
 
 
 def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[Line]:
-    yield from (Line("watched", text) for text in _watched(model.concepts[verdict.concept], verdict))
+    yield from (Line("caveat", text) for text in caveat_sentences(model, verdict))
+    yield from (Line("watched", text) for text in watched_chances(model.concepts[verdict.concept], verdict))
     yield from (Line("evidence", text) for text in _evidence(model, verdict))
     for name in verdict.pending[:PENDING_IN_FULL]:
         text = model.rules[model.rule_places[name]].text
@@ -156,9 +158,11 @@ def reason(model: Model, why: Explanation) -> str:
     verdict = why.verdict
     if why.reason:
         return f"Because {facts(model, why.reason)}."
-    if verdict.value is not None:
-        return "It rests on none of the answers: it is the verdict when nothing is known."
-    return _why_no_value(model, why)
+    if verdict.value is None:
+        return _why_no_value(model, why)
+    if why.supporting or why.opposing:
+        return "It is the verdict when nothing is known, and the answers do not overturn it."
+    return "It rests on none of the answers: it is the verdict when nothing is known."
 
 
 def _why_no_value(model: Model, why: Explanation) -> str:
@@ -202,6 +206,8 @@ def _link(concept: Concept, link: Link) -> str:
             return f"You have ruled out {concept.call(link.value)}."
         case "evidence":
             return f"Rule {link.name} is evidence: {link.text}."
+        case "network" if concept.mistakes and link.value is not None:
+            return f"Network {link.name} finds that {said}, once the costs of mistakes are weighed."
         case "network":
             return f"Network {link.name} finds {'nothing' if link.value is None else f'that {said}'}."
         case "fusion":

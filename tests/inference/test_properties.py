@@ -80,7 +80,9 @@ def test_every_reason_and_counterfactual_holds(kind):
             alone = kb.decide(why.reason)["goal"]
             for name, answer in why.reason.items():
                 assert kb.concepts[name].read_any(answer) == kb.concepts[name].read_any(case[name]), case
-            assert alone.value == verdict.value, case
+            assert alone.value == verdict.value and why.reason.keys().isdisjoint(why.opposing), case
+            if isinstance(verdict.value, str) and (chances := verdict.probabilities):
+                assert chances[verdict.value] >= max(chances.values()) - 1e-5 or verdict.caveats, case
             if verdict.confidence is not None:
                 assert alone.confidence >= min(0.95, verdict.confidence - 0.02), case
                 reached["confidence"] += 1

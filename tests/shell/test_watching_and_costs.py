@@ -64,6 +64,15 @@ def test_a_watched_verdict_gives_its_chance_once():
     assert headline.endswith("%, against 10% in general, from screen]") and headline.count("%") == 2
 
 
+def test_the_page_is_given_each_watched_chance_to_show_beside_its_questions():
+    client = TestClient(expert.create_app(screening("watch yes, no")))
+    (verdict,) = client.post("/view", json={"answers": {}}).json()["verdicts"]
+    assert [line.rpartition(", ")[2] for line in verdict["watched"]] == [
+        "against 10% in general",
+        "against 90% in general",
+    ]
+
+
 def test_a_rare_value_is_watched_unless_the_author_says_not():
     cases = [{"sign": each, "ill": each} for each in ["no"] * 57 + ["yes"] * 3]
     assert lines(expert.loads(SCREENING.format(more=""), cases), {})[1].endswith(", against 5% in general")
@@ -141,3 +150,8 @@ def test_most_holds_back_no_question_that_a_rule_needs():
 def test_most_is_a_whole_number(bundled, most):
     with pytest.raises(expert.ExpertError, match="`most` is a whole number of answers, 0 or more"):
         bundled("xor").consult({}, most=most)
+
+
+@pytest.mark.parametrize("most", ["-1", "2.5"])
+def test_the_command_refuses_any_other_most(cli, most):
+    assert "is not a whole number of 0 or more" in cli("consult", "xor", "--most", most, code=2).stderr

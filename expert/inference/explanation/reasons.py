@@ -1,6 +1,6 @@
 """Why a verdict is what it is. Every claim is tried on the engine before it is made."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -79,10 +79,20 @@ class Reasons:
         support = self._support(self._with_only(all_but_each))
         return support[-1] - support[:-1]
 
+    @cached_property
+    def _least_weight(self) -> float:
+        """An answer that weighs less speaks neither for the verdict nor against it."""
+        return max(abs(self._weights).max(initial=0) * LEAST_WEIGHT, ROUNDING / 10)
+
+    @cached_property
+    def _against(self) -> Array:
+        """Which answers speak against the verdict."""
+        return self._weights < -self._least_weight
+
     def _weightiest(self, weights: Array) -> dict[str, Answer]:
         answers = list(self._answers(np.ones(len(weights))).items())
-        least = max(abs(weights).max(initial=0) * LEAST_WEIGHT, ROUNDING / 10)
-        return dict(answers[at] for at in np.argsort(-weights, kind="stable")[:SHOWN] if weights[at] > least)
+        heaviest = np.argsort(-weights, kind="stable")[:SHOWN]
+        return dict(answers[at] for at in heaviest if weights[at] > self._least_weight)
 
     @cached_property
     def supporting(self) -> dict[str, Answer]:
@@ -91,8 +101,13 @@ class Reasons:
 
     @cached_property
     def opposing(self) -> dict[str, Answer]:
-        """The answers without which it would be stronger."""
-        return self._weightiest(-self._weights) if self._concept.values and self._has_verdict else {}
+        """The answers without which it would be stronger. One that the reason cannot do without is not among them."""
+        if not self._concept.values or not self._has_verdict or not self._against.any():
+            return {}
+        return self._weightiest(np.where(self._among(self.reason), 0, -self._weights))
+
+    def _among(self, answers: Collection[str]) -> Array:
+        return np.array([name in answers for name in self._names], bool)
 
     def _suffices(self, kept: Array) -> tuple[Array, Array]:
         """Whether each set of answers gives the verdict by itself, and its support."""
@@ -112,20 +127,40 @@ class Reasons:
 
     @cached_property
     def reason(self) -> dict[str, Answer]:
-        """A few of the answers, which alone give this verdict, and with a like confidence."""
+        """A few of the answers, which alone give this verdict, and with a like confidence.
+
+        It is empty where the verdict is as strong with no answers at all.
+        """
         unsure = np.isnan(self._full.confidence[0]) and self._concept.values
-        return self.proof if unsure and self.proof and len(self.proof) <= GREEDY_STEPS else self._sufficient
+        proof = self.proof if unsure else None
+        if proof and len(proof) <= GREEDY_STEPS and not (self._among(proof) & self._against).any():
+            return proof
+        return self._sufficient
 
     @cached_property
     def _sufficient(self) -> dict[str, Answer]:
         if not self._has_verdict or not self._names:
             return {}
-        return self._answers(self._pruned(self._grown()))
+        nothing, unopposed = np.zeros(len(self._names), bool), ~self._against
+        (needs_nothing, needs_no_opposed), _ = self._suffices(np.array([nothing, unopposed]))
+        if needs_nothing and not (needs_no_opposed and unopposed.any() and self._answers_add_strength()):
+            return {}
+        # Answers interact, so one that weakens the verdict beside all the others may still be needed for it.
+        candidates = unopposed if needs_no_opposed else ~nothing
+        return self._answers(self._pruned(self._grown(candidates)))
 
-    def _grown(self) -> Array:
-        """Adds the answer that helps most, until they suffice."""
+    def _answers_add_strength(self) -> bool:
+        """Whether the verdict is stronger with all the answers than with none."""
+        memory = self._with_only(np.zeros((1, len(self._names)), bool))
+        if not np.isnan(confidence := self._full.confidence[0]):
+            return bool(confidence > Results(memory).of(self.goal).confidence[0] + ROUNDING)
+        return bool(self._support(self._memory)[0] > self._support(memory)[0] + ROUNDING)
+
+    def _grown(self, candidates: Array) -> Array:
+        """Adds the answer that helps most, until they suffice, as all the candidates together do."""
         kept, each = np.zeros(len(self._names), bool), np.eye(len(self._names), dtype=bool)
         order = np.argsort(-self._weights, kind="stable")
+        order = order[candidates[order]]
         for _ in range(min(GREEDY_STEPS, len(order))):
             untried = order[~kept[order]][:MOST_TRIED]
             enough, support = self._suffices(kept | each[untried])
@@ -164,7 +199,7 @@ class Reasons:
         if not self._has_verdict or not self._proves(kept):
             return None
         # Answers are dropped in runs, the lightest first. A run that cannot go is halved.
-        in_reason = np.array([name in self._sufficient for name in self._names])
+        in_reason = self._among(self._sufficient)
         waiting = [run for run in np.array_split(np.lexsort((self._weights, in_reason)), PROOF_RUNS) if len(run)]
         trials = np.clip(PROOF_TRIALS // max(len(self._names), 1), FEWEST_PROOF_TRIALS, MOST_PROOF_TRIALS)
         for _ in range(trials - 1):

@@ -75,7 +75,7 @@ def show_verdicts(session: Session) -> None:
     for goal in session.goals:
         show_verdict(session.model, turn.decision, goal, missing=turn.status in ("open", "provisional"))
         why = session.kb.explain(session.answers, goal)
-        if why.reason:
+        if why.reason or why.opposing:
             say(f"  {sentences.reason(session.model, why)}")
     if spent := costs.spent(session.model, turn.cost):
         say(spent, dim=True)
@@ -85,7 +85,7 @@ def show_verdicts(session: Session) -> None:
 def show_verdict(model: Model, decision: Decision, goal: str, missing: bool = True) -> None:
     say(sentences.headline(model.concepts[goal], decision[goal]), bold=True, fg="green")
     for remark in sentences.remarks(model, decision[goal], missing):
-        say(f"  {remark.text}", fg="yellow" if remark.kind in ("pending", "notice") else None)
+        say(f"  {remark.text}", fg="yellow" if remark.kind in ("caveat", "pending", "notice") else None)
 
 
 def show_explanation(kb: KnowledgeBase, answers: Mapping[str, object], goal: str) -> None:

@@ -24,7 +24,8 @@ def why(session: Session, text: str) -> None:
         say(f"  {session.turn.question.why}")
     else:
         for goal in session.goals:
-            reason = sentences.reason(session.model, session.kb.explain(session.answers, goal))
+            explanation = session.kb.explain(session.answers, goal)
+            reason = " ".join([sentences.reason(session.model, explanation), *explanation.caveats])
             if len(session.goals) > 1:
                 reason = f"{session.model.concepts[goal].wording}: {reason}"
             say(f"  {reason}")
@@ -85,10 +86,18 @@ def _reasons_against(model: Model, explanation: Explanation, goal: Concept, valu
     chances = explanation.verdict.probabilities
     if chances and goal.name in model.networks_for:
         yield f"Its chance is {sentences.sureness(chances[value])}."
+    if chances and isinstance(goal, Word) and chances[value] > chances.get(str(explanation.value), 1):
+        yield from _why_passed_over(goal, explanation)
     yield from _rules_against(model, explanation, goal, value)
     yield from _rules_for(model, explanation, goal, index)
     what_ifs = sentences.what_ifs(model, goal.name, explanation.why_not(value))
     yield from what_ifs or ["No small change to the answers so far would give it."]
+
+
+def _why_passed_over(goal: Concept, explanation: Explanation) -> Iterator[str]:
+    """For a value that is likelier than the verdict."""
+    if explanation.caveats:
+        yield " ".join([f"The verdict is {goal.call(explanation.value)}.", *explanation.caveats])
 
 
 def _rules_against(model: Model, explanation: Explanation, goal: Concept, value: str) -> Iterator[str]:

@@ -140,6 +140,7 @@ def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) ->
         "value": sentences.value(concept, verdict, by_label=True),
         "basis": sentences.basis(verdict),
         "leaders": sentences.leaders(concept, verdict, PAGE_LEADERS),
+        "watched": list(sentences.watched_chances(concept, verdict, under_headline=False)),
         "remarks": [each.text for each in remarks],
         "remark_kinds": [each.kind for each in remarks],
     }
