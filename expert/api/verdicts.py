@@ -8,9 +8,11 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ..inference.distinct import for_each, objects
+from ..inference.explanation.caveats import caveats
 from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase, QuickChances
-from ..inference.remarks import Notice, Origin
-from ..inference.results import ConceptResults, Results
+from ..inference.remarks import Caveat, Notice, Origin, WatchedChance
+from ..inference.results import Results
+from ..inference.watching import usual_share, watched
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.answers import Answers
 from ..knowledge.concepts import Answer, Array, Concept, Number, plain
@@ -18,6 +20,7 @@ from ..knowledge.concepts.partial import Bounds, plain_bounds
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..wording import remarks
+from ..wording.caveats import caveat_sentences
 
 FIELDS = ("value", "confidence", "probabilities", "outputs", "source", "pending", "missing", "notices", "advice")
 EVIDENCE_FIELDS = ("belief", "plausibility", "conflict")
@@ -38,22 +41,15 @@ def _advice(concept: Concept, value: Any) -> str | None:
     return " ".join(by_name[name] for name in names if name in by_name) or None
 
 
-def _fields(results: ConceptResults) -> list[str]:
-    fields = list(FIELDS)
-    if isinstance(results.concept, Number):
-        fields.append("bounds")
-    return [*fields, *EVIDENCE_FIELDS] if results.evidence else fields
-
-
 class Verdicts:
     """One concept's verdicts: an array for each field of `Verdict`, a row a case. NaN stands for a number's None.
 
     Fields that go by value are (cases, values), with the columns in the order of `values`.
     """
 
-    def __init__(self, results: ConceptResults, model: Model) -> None:
-        self.results, self.model = results, model
-        self.concept, self.values, self.cells = results.concept.name, results.concept.names, results.cells
+    def __init__(self, every: Results, name: str) -> None:
+        self._every, self.results, self.model = every, every.of(name), every.model
+        self.concept, self.values, self.cells = name, self.results.concept.names, self.results.cells
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -123,9 +119,36 @@ class Verdicts:
     def conflict(self) -> Array | None:
         return self.results.conflict
 
+    @cached_property
+    def usual_shares(self) -> dict[str, float | None]:
+        """By watched value: its share of the past cases."""
+        engine, goal = self._every.memory.engine, self.concept
+        return {self.values[value]: usual_share(engine, goal, value) for value in watched(engine, goal)}
+
+    @cached_property
+    def watched(self) -> Array:
+        return objects([self[row].watched for row in range(len(self))])
+
+    def caveat_remarks(self, row: int) -> tuple[Caveat, ...]:
+        """They are worked out for one case at a time."""
+        alone = self._every if len(self) == 1 else Results(self._every.memory.continued(np.array([row]), {}))
+        return caveats(alone, self.concept)
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """Those of the JSON."""
+        fields = list(FIELDS)
+        if isinstance(self.results.concept, Number):
+            fields.append("bounds")
+        if self.results.evidence:
+            fields += EVIDENCE_FIELDS
+        if self.usual_shares:
+            fields.append("watched")
+        return fields
+
     def to_dict(self) -> dict[str, list[Any]]:
         rows = [self[row].to_dict() for row in range(len(self))]
-        return {field: [row[field] for row in rows] for field in _fields(self.results)}
+        return {field: [row[field] for row in rows] for field in self.fields}
 
 
 class Verdict:
@@ -180,6 +203,14 @@ class Verdict:
         return self._by_value(self._all.probabilities)
 
     @property
+    def watched(self) -> dict[str, WatchedChance]:
+        """By watched value: its chance, and the usual one. Empty where there are no probabilities."""
+        usual_shares = self._all.usual_shares
+        if not usual_shares or (chances := self.probabilities) is None:
+            return {}
+        return {value: WatchedChance(chances[value], usual) for value, usual in usual_shares.items()}
+
+    @property
     def bounds(self) -> Bounds | None:
         """For a number from formulas: what it is sure to lie between, with None for an open end."""
         bounds = self._all.results.bounds
@@ -220,6 +251,16 @@ class Verdict:
         return self._all.notices[self._row]
 
     @property
+    def caveat_remarks(self) -> tuple[Caveat, ...]:
+        """`caveats`, as typed remarks."""
+        return self._all.caveat_remarks(self._row)
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """Why it is not the likeliest value, and which earlier verdicts put it in doubt."""
+        return caveat_sentences(self._all.model, self)
+
+    @property
     def advice(self) -> str | None:
         return _advice(self._concept, self.value)
 
@@ -238,7 +279,12 @@ class Verdict:
         return None if self._all.conflict is None else float(self._all.conflict[self._row])
 
     def to_dict(self) -> dict[str, Any]:
-        return {field: plain(getattr(self, field)) for field in _fields(self._all.results)}
+        return {field: self._as_json(field) for field in self._all.fields}
+
+    def _as_json(self, field: str) -> Any:
+        if field == "watched":
+            return {value: each._asdict() for value, each in self.watched.items()}
+        return plain(getattr(self, field))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Verdict, (self.value, self._concept, self._from, self._row)
@@ -291,7 +337,7 @@ class Decisions(_ByGoal[Verdicts]):
 
     def __getitem__(self, name: str) -> Verdicts:
         if name not in self._verdicts:
-            self._verdicts[name] = Verdicts(self.results.of(self._concluded(name).name), self.model)
+            self._verdicts[name] = Verdicts(self.results, self._concluded(name).name)
         return self._verdicts[name]
 
 
