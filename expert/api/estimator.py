@@ -67,7 +67,9 @@ def _in_double_precision(kb: KnowledgeBase) -> KnowledgeBase:
         return replace(layer, matrices=matrices, thresholds=layer.thresholds.astype(float))
 
     training = kb.contents.training
-    weights = {name: replace(each, layers=tuple(map(widened, each.layers))) for name, each in training.weights.items()}
+    weights = {
+        name: each.with_layers(lambda layers: tuple(map(widened, layers))) for name, each in training.weights.items()
+    }
     return KnowledgeBase(kb.contents._replace(training=replace(training, weights=weights)), kb.engine.model)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..knowledge.activations import softmax
 from ..knowledge.answers import Answers
-from ..knowledge.concepts import Among, Array, Between, Columns, Concept, Number, Partial
+from ..knowledge.concepts import UNKNOWN, Among, Array, Between, Columns, Concept, Number, Partial
 from ..knowledge.model import Model
 from ..knowledge.weights import LatentClasses
 from .distinct import distinct, groups
@@ -25,6 +25,7 @@ DRAWS = 128
 BATCH = 32_768  # completed cases that are run at once
 POINTS = 4  # numbers that stand for a range in which the cases have few
 LEAST_CHANCE = 1e-5  # of an answer in a class, so that one odd answer rules no class out
+COMMON_SHARE = 0.5  # of the cases; a value with less counts for more
 ANY_NUMBERS = (-1.0, 0.0, 1.0, 10.0, 100.0)  # for a number of which nothing at all is known
 REMEMBERED = 1024  # partly known answers, with their options
 _LEAST_GRAIN = 512  # steps into which each class's chances are cut, for drawing
@@ -33,6 +34,11 @@ _LEAST_GRAIN = 512  # steps into which each class's chances are cut, for drawing
 def strata(n: int) -> Array:
     """The middles of n equal parts of the range from 0 to 1, for a sample that is spread evenly."""
     return (np.arange(n) + 0.5) / n
+
+
+def weight_for_share(shares: Array) -> Array:
+    """What a case of a value counts for, if each value is to count as much as one that is common."""
+    return np.maximum(COMMON_SHARE / shares, 1)
 
 
 def telling_numbers(model: Model, concept: Number) -> Array:
@@ -74,10 +80,29 @@ class AnswerModel:
     def __init__(self, model: Model, classes: LatentClasses | None) -> None:
         self.model, self.classes = model, classes
         self.shares = classes.shares if classes else np.ones(1)
+        # The classes of a stratum stand together. A stratum is the cell of one of the goal's values, or a mark.
+        values = classes.values if classes and classes.values is not None else np.full(len(self.shares), UNKNOWN)
+        self.strata, self._first_classes, self.stratum_of_class = np.unique(
+            values, return_index=True, return_inverse=True
+        )
         self._options: dict[str, Options] = {}
         self._quantiles: dict[str, Array] = {}
         self._within = lru_cache(REMEMBERED)(self._options_within)
         self._picks = lru_cache(REMEMBERED)(self._fixed_picks)
+
+    def by_stratum(self, by_class: Array) -> Array:
+        """Sums (rows, classes) to (rows, strata)."""
+        return np.add.reduceat(by_class, self._first_classes, axis=1)
+
+    @cached_property
+    def rarity_of_strata(self) -> Array:
+        """(strata,): how much more a case of each counts than a common case."""
+        return weight_for_share(self.by_stratum(self.shares[None])[0])
+
+    @property
+    def rarity(self) -> Array:
+        """(classes,): the same."""
+        return self.rarity_of_strata[self.stratum_of_class]
 
     def has_learned(self, name: str) -> bool:
         return self.classes is not None and name in self.classes.cells
@@ -86,11 +111,13 @@ class AnswerModel:
         return [name for name in self.classes.cells if name in facts] if self.classes else []
 
     def options(self, name: str) -> Options:
-        """A question's usual answers. Where they are learned, the last is "cannot say"."""
+        """A question's usual answers. "Cannot say" is not among them."""
         if name not in self._options:
             concept = self.model.concepts[name]
             if self.classes and self.has_learned(name):
-                options = Options(self.classes.cells[name].astype(concept.dtype), self.classes.chances[name])
+                chances = self.classes.chances[name][:, :-1] + np.finfo(np.float32).tiny
+                cells = self.classes.cells[name][:-1].astype(concept.dtype)
+                options = Options(cells, chances / chances.sum(1, keepdims=True))
             else:
                 options = self._evenly(self._even_cells(concept))
             self._options[name] = options
@@ -105,19 +132,14 @@ class AnswerModel:
         cells = np.union1d(concept.even_cells(), telling_numbers(self.model, concept))
         return cells if len(cells) else np.array(ANY_NUMBERS)
 
-    def log_posterior(self, facts: Facts, answers: Answers, unsaid: Mapping[str, Array | bool] | None = None) -> Array:
-        """(cases, classes), up to a constant. An answer that does not apply is evidence of nothing.
-
-        `unsaid` marks the unknown answers that were asked for, and could not be given.
-        """
+    def log_posterior(self, facts: Facts, answers: Answers) -> Array:
+        """(cases, classes), up to a constant. An answer that is unknown, or does not apply, is evidence of nothing."""
         logs = np.log(self.shares) + np.zeros((answers.n, 1))
         for name in self._learned_among(facts):
             assert self.classes is not None
             concept, cells = self.model.concepts[name], facts[name]
             partial = answers.is_partial(name) & concept.unknown(cells) if name in answers.partial else False
             heard = concept.known(cells)
-            if unsaid and name in unsaid:
-                heard = heard | (concept.unknown(cells) & unsaid[name] & np.logical_not(partial))
             if heard.any():
                 chances = self.classes.chances[name].T[self.classes.places(name, cells)]
                 logs += np.log(chances + LEAST_CHANCE) * heard[:, None]
@@ -130,13 +152,13 @@ class AnswerModel:
     def _options_within(self, name: str, partial: Partial | None) -> tuple[Options, Array]:
         """The answers that a question could really have, with chances that sum to 1; and each class's chance of any."""
         concept, (cells, chances) = self.model.concepts[name], self.options(name)
-        inside = concept.known(cells)
+        inside = np.ones(len(cells), bool)
         if isinstance(partial, Among):
             inside &= np.isin(cells, partial.members)
         elif isinstance(partial, Between):
             inside &= (cells >= partial.low) & (cells <= partial.high)
             if inside.sum() < POINTS or not self.has_learned(name):
-                cells = self._points_in(concept, partial, cells[concept.known(cells)])
+                cells = self._points_in(concept, partial, cells)
                 learned = self.classes if self.has_learned(name) else None
                 chances = chances[:, learned.places(name, cells)] if learned else self._evenly(cells).chances
                 inside = np.ones(len(cells), bool)

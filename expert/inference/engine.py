@@ -1,10 +1,12 @@
 """A model's plan and its training, compiled once for every later case."""
 
+import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from ..knowledge.model import Model
-from ..knowledge.weights import Credibility, Training
+from ..knowledge.weights import Credibility, Training, Weights
 from .answer_model import AnswerModel
 from .networks.network import CompiledNetwork
 from .plan import FormulaStep, GuardStep, Key, NetworkStep, PlanStep, RulesStep, chances_of, plan_of
@@ -46,6 +48,20 @@ class Engine:
         return AnswerModel(self.model, self.training.latent_classes)
 
     @cached_property
+    def counting_one_fewer(self) -> "Engine | None":
+        """The same, with the layers and temperature that would serve one known input fewer. None with no specialist."""
+        if not any(each.specialists for each in self.training.weights.values()):
+            return None
+        weights = {name: _counting_one_fewer(each) for name, each in self.training.weights.items()}
+        other = copy.copy(self)
+        other.networks = {
+            step.network: CompiledNetwork(self.model, step, weights[step.network], self.training.tallies)
+            for step in self.plan.steps
+            if isinstance(step, NetworkStep)
+        }
+        return other
+
+    @cached_property
     def graded(self) -> frozenset[str]:
         """The concepts of which rules with a strength read not only the value, but how strongly it is held."""
         strong = (rule for rule in self.model.rules if any(each.strength for each in rule.conclusions))
@@ -68,3 +84,14 @@ class Engine:
         if step.network not in self._feeders:
             self._feeders[step.network] = self.plan.before(step.reads, self.scored_keys)
         return self._feeders[step.network]
+
+
+def _counting_one_fewer(weights: Weights) -> Weights:
+    one_input = 1 / len(weights.encodings)
+    return replace(
+        weights,
+        specialists=tuple(replace(each, most_known=each.most_known + 1) for each in weights.specialists),
+        calibrations={
+            name: replace(each, shares=each.shares + one_input) for name, each in weights.calibrations.items()
+        },
+    )

@@ -14,8 +14,21 @@ from .distinct import for_each, packed, places
 from .engine import Engine
 from .evidence.fusion import FusedEvidence
 from .facts import is_told, is_unknown
-from .remarks import Disagreement, IgnoredAnswer, Notice, OutsideTheCases, RequiredAnswer, UnseenAnswers, View
+from .familiarity import surprises
+from .propagation import trust_in_network
+from .remarks import (
+    Disagreement,
+    IgnoredAnswer,
+    Notice,
+    OutsideTheCases,
+    RequiredAnswer,
+    UnlikePastCases,
+    UnseenAnswers,
+    View,
+)
 from .working_memory import WorkingMemory
+
+NOTICED_TRUST = 0.8  # with less, an unfamiliar case has lost so much confidence that it is told why
 
 Found = Iterator[tuple[Array, Notice]]  # each with the cases that get it
 Check = Callable[[WorkingMemory], Found]
@@ -47,6 +60,8 @@ def _checks(engine: Engine, goal: str) -> Iterator[Check]:
             yield partial(_lacking, concept)
         if name in engine.plan.scored:
             yield partial(_disagreements, concept)
+        if name in training.familiarities:
+            yield partial(_unlike, concept)
         tally = training.tallies.get(name) if Step(name) in learned and name not in model.networks_for else None
         if tally and tally.span:
             yield partial(_outside, concept, *tally.span)
@@ -94,6 +109,18 @@ def _outside(concept: Concept, low: float, high: float, memory: WorkingMemory) -
 def _unseen(concept: Concept, tally: Tally, memory: WorkingMemory) -> Found:
     for value in tally.cells[tally.counts == 0]:
         yield memory.cells[concept.name] == value, UnseenAnswers(((concept.name, concept.names[value]),))
+
+
+def _unlike(concept: Concept, memory: WorkingMemory) -> Found:
+    familiarity, verdicts = memory.engine.training.familiarities[concept.name], memory.cells[concept.name]
+    unlike = (trust_in_network(memory, concept.name) < NOTICED_TRUST) & concept.known(verdicts)
+    if not unlike.any():
+        return
+    questions = list(familiarity.surprises)
+    oddest = np.argmax(list(surprises(familiarity, memory.model.concepts, memory.cells, verdicts)), axis=0)
+    for value, place in sorted(set(zip(verdicts[unlike].tolist(), oddest[unlike].tolist()))):
+        remark = UnlikePastCases(concept.name, concept.names[value], questions[place])
+        yield unlike & (verdicts == value) & (oddest == place), remark
 
 
 def _disagreements(concept: Concept, memory: WorkingMemory) -> Found:

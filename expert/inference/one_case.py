@@ -5,18 +5,19 @@ with a partly known answer, with possibilities to pass on, or with evidence to w
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..knowledge.activations import softmax
-from ..knowledge.concepts import UNKNOWN, Cell, Concept, Number, Partial, Several, Word
+from ..knowledge.concepts import UNKNOWN, Array, Cell, Concept, Number, Partial, Several, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Step
-from ..knowledge.weights import Calibration
+from ..knowledge.weights import Calibration, Familiarity, Layer
 from .distinct import OnDemand
 from .engine import Engine
+from .familiarity import discounted, trust_in_one
 from .networks.bias_nodes import with_bias_nodes
 from .networks.encoder import cells_of
 from .networks.forward import forward
@@ -133,9 +134,7 @@ class FastPath:
     def _network(self, network: CompiledNetwork) -> QuickStep:
         needed = [*network.required, *(each for each, completed in zip(network.inputs, network.completed) if completed)]
         count_known = _counter(needed) if needed else None
-        biased, with_bias = with_bias_nodes(network.layers), network.encoder.one
-        layers = biased or network.layers
-        encode = with_bias if biased else lambda cells: with_bias(cells)[:-1]
+        sums_of = _forward_pass(network)
         heads = [
             (each.concept.name, chances_of(each.concept.name), each.head.nodes if network.outputs[1:] else None, each)
             for each in network.outputs
@@ -146,7 +145,7 @@ class FastPath:
             name, key = heads[0][:2]
 
             def classify(cells: Cells) -> bool:
-                cells[key] = sums = forward(layers, encode(cells))
+                cells[key] = sums = sums_of(cells)
                 cells[name] = int(sums.argmax())
                 return True
 
@@ -155,7 +154,7 @@ class FastPath:
         def run(cells: Cells) -> bool:
             if count_known and count_known(cells) < len(needed):
                 return False
-            sums = forward(layers, encode(cells))
+            sums = sums_of(cells)
             for name, key, nodes, reading in heads:
                 cells[key] = own = sums if nodes is None else sums[nodes]
                 cells[name] = int(own.argmax()) if name in plain else _read_in_full(network, reading, cells, own)
@@ -198,8 +197,28 @@ class FastPath:
         for source in self.model.networks_for.get(name, ()):
             network = self.engine.networks[source.name]
             if calibration := network.weights.calibrations.get(name):
-                return None if concept.single else _calibrated_chances(concept, network.inputs, calibration)
+                familiarity = self.engine.training.familiarities.get(name)
+                return (
+                    None if concept.single else _calibrated_chances(concept, network.inputs, calibration, familiarity)
+                )
         return _chances_by_rule(concept)
+
+
+def _forward_pass(network: CompiledNetwork) -> Callable[[Cells], Array]:
+    """From a case to the output sums, by the layers that serve it."""
+    with_bias, weights = network.encoder.one, network.weights
+
+    def through(own: Sequence[Layer]) -> Callable[[Cells], Array]:
+        if biased := with_bias_nodes(own):
+            return lambda cells: forward(biased, with_bias(cells))
+        return lambda cells: forward(own, with_bias(cells)[:-1])
+
+    passes = [through(layers) for layers in weights.layer_sets]
+    if not weights.specialists:
+        return passes[0]
+    count_known = _counter(network.inputs)
+    by_count = [passes[place] for place in weights.layer_set_for(np.arange(len(network.inputs) + 1))]
+    return lambda cells: by_count[count_known(cells)](cells)
 
 
 def _chances_by_rule(concept: Concept) -> QuickChances:
@@ -217,12 +236,16 @@ def _chances_by_rule(concept: Concept) -> QuickChances:
     return QuickChances(confidence, probabilities)
 
 
-def _calibrated_chances(concept: Concept, inputs: list[Concept], calibration: Calibration) -> QuickChances:
+def _calibrated_chances(
+    concept: Concept, inputs: list[Concept], calibration: Calibration, familiarity: Familiarity | None
+) -> QuickChances:
     name, key, by_rule = concept.name, chances_of(concept.name), _chances_by_rule(concept)
     count_known, exp = _counter(inputs), math.exp
     factors = calibration.at(np.arange(len(inputs) + 1) / len(inputs))[:, 0].tolist()  # by the count of known inputs
 
-    def confidence(cells: Cells) -> float | None:
+    trust_in = trust_in_one(familiarity) if familiarity else None
+
+    def confidence(cells: Cells, trust_in: Callable[[Cells, int], float] | None = trust_in) -> float | None:
         """One term of the softmax. For a few sums, Python's `exp` is faster than numpy's."""
         sums, value = cells.get(key), cells[name]
         if sums is None or value < 0:
@@ -234,6 +257,8 @@ def _calibrated_chances(concept: Concept, inputs: list[Concept], calibration: Ca
                 total += exp((each - own) * factor)
         except OverflowError:
             return 0.0
+        if trust_in and (trust := trust_in(cells, value)) < 1:
+            return float(discounted(1 / total, trust, len(sums)))
         return 1 / total
 
     def probabilities(cells: Cells) -> list[float] | None:
@@ -241,7 +266,7 @@ def _calibrated_chances(concept: Concept, inputs: list[Concept], calibration: Ca
         if sums is None or value < 0:
             return by_rule.probabilities(cells)
         chances = softmax(sums.astype(float) * factors[count_known(cells)]).tolist()
-        chances[value] = confidence(cells)  # the same to the last digit
+        chances[value] = confidence(cells, trust_in=None)  # the same to the last digit
         return chances
 
     return QuickChances(confidence, probabilities)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..knowledge.concepts import Array, Concept, Number, Several, Word
 from ..knowledge.model import Step
+from .familiarity import trust
 from .working_memory import WorkingMemory
 
 # A number's error is taken to be this many mean errors up a quarter of the time, and as often down. For a normal
@@ -26,6 +27,13 @@ def own_chances(memory: WorkingMemory, name: str, calibrated: bool = True) -> Ar
         as_concluded = concept.bits(memory.cells[name]).astype(float)
         chances = np.full_like(as_concluded, np.nan) if calibrated else as_concluded
     return memory.overruled(name, chances)
+
+
+def trust_in_network(memory: WorkingMemory, name: str) -> Array | float:
+    """(cases,): under 1 where a network's verdict stands, and the case is unlike the past ones that got it."""
+    if (familiarity := memory.engine.training.familiarities.get(name)) is None:
+        return 1.0
+    return np.where(memory.ruled(name), 1, trust(familiarity, memory.model.concepts, memory.cells, memory.cells[name]))
 
 
 def chance_of_value(concept: Concept, cells: Array, chances: Array) -> Array:
@@ -71,6 +79,7 @@ def _variants(memory: WorkingMemory, name: str, goal: str) -> Iterator[Variants]
         return
     known, own, values = concept.known(cells), own_chances(memory, name), range(len(concept.values))
     if isinstance(concept, Word):
+        own = own + np.reshape(1 - trust_in_network(memory, name), (-1, 1)) * (1 / len(values) - own)
         yield [(np.where(known, value, cells), np.where(known, own[:, value], 0)) for value in values]
         return
     wrong = np.where(concept.bits(cells), 1 - own, own)

@@ -37,6 +37,15 @@ class UnseenAnswers:
 
 
 @dataclass(frozen=True)
+class UnlikePastCases:
+    """The past cases that got this verdict had other answers, above all to this question."""
+
+    concept: str
+    value: str
+    question: str
+
+
+@dataclass(frozen=True)
 class View:
     """What one network or rule says."""
 
@@ -51,7 +60,7 @@ class Disagreement:
     views: tuple[View, ...]
 
 
-Notice = IgnoredAnswer | RequiredAnswer | OutsideTheCases | UnseenAnswers | Disagreement
+Notice = IgnoredAnswer | RequiredAnswer | OutsideTheCases | UnseenAnswers | UnlikePastCases | Disagreement
 
 # Where a verdict comes from
 

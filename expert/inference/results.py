@@ -11,6 +11,7 @@ from .dependencies import Dependencies, Doubts
 from .distinct import for_each, packed, places
 from .evidence.fusion import FusedEvidence
 from .facts import narrowed_to_cells
+from .familiarity import discounted
 from .guarantees import unchangeable
 from .notices import notices
 from .plan import chances_of
@@ -72,8 +73,14 @@ class ConceptResults:
         if not self.concept.values:
             return None
         chances = propagation.chances(self._memory, self._name)
-        own = Confidence(chances, propagation.chance_of_value(self.concept, self.cells, chances))
-        return with_doubts(self._results.dependencies, self._name, self.doubts, own) if self._may_have_doubts() else own
+        found = Confidence(chances, propagation.chance_of_value(self.concept, self.cells, chances))
+        if self._may_have_doubts():
+            found = with_doubts(self._results.dependencies, self._name, self.doubts, found)
+        return found._replace(confidence=discounted(found.confidence, self.trust, len(self.concept.values)))
+
+    @cached_property
+    def trust(self) -> Array | float:
+        return propagation.trust_in_network(self._memory, self._name)
 
     def _may_have_doubts(self) -> bool:
         """A quick look, which spares most tables the walk for their dependencies."""

@@ -1,7 +1,7 @@
 """What the engine runs: weight matrices, with what was learned beside them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -47,6 +47,14 @@ class Calibration:
 
 
 @dataclass(frozen=True, eq=False)
+class Specialist:
+    """Layers that stand in for a network's own, where at most so many of its inputs are known."""
+
+    most_known: int
+    layers: tuple[Layer, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Weights:
     """One network, ready to run."""
 
@@ -57,10 +65,26 @@ class Weights:
     unknowns: Literal["learned", "completed"]
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)
     abstains: bool = False  # a theory with no cases concludes nothing where none of its rules holds
+    specialists: tuple[Specialist, ...] = ()  # the one for the fewest answers first
+
+    @property
+    def layer_sets(self) -> list[tuple[Layer, ...]]:
+        """The specialists' layers, and last its own."""
+        return [*(each.layers for each in self.specialists), self.layers]
+
+    def layer_set_for(self, known: Array | int) -> Array:
+        """Which of the `layer_sets` serves a case with so many inputs known."""
+        return np.searchsorted([each.most_known for each in self.specialists], known)
+
+    def with_layers(self, change: Callable[[tuple[Layer, ...]], tuple[Layer, ...]]) -> "Weights":
+        """The same change to each of the `layer_sets`."""
+        specialists = tuple(replace(each, layers=change(each.layers)) for each in self.specialists)
+        return replace(self, layers=change(self.layers), specialists=specialists)
 
     @property
     def finite(self) -> bool:
-        parts = [part for layer in self.layers for part in (*layer.matrices, layer.thresholds)]
+        layers = [layer for each in self.layer_sets for layer in each]
+        parts = [part for layer in layers for part in (*layer.matrices, layer.thresholds)]
         parts += [*(each.table for each in self.encodings), *(each.factors for each in self.calibrations.values())]
         return all(np.isfinite(part).all() for part in parts)
 
@@ -84,7 +108,9 @@ class LatentClasses:
     """Classes of case, within each of which the answers are independent. They say which answers go together."""
 
     shares: Array  # (classes,)
-    cells: Mapping[str, Array]  # by concept: its usual answers, from low to high, and last the blank
+    cells: Mapping[
+        str, Array
+    ]  # by concept: its usual answers, from low to high, and last the blank, whose chance is not used
     chances: Mapping[str, Array]  # by concept: (classes, cells)
     edges: Mapping[str, Array]  # by number concept: the limits between the ranges that its cells stand for
     goal: str = ""  # where each class holds one value of a concluded concept, that concept
@@ -98,6 +124,15 @@ class LatentClasses:
             return np.where(np.isfinite(cells), np.searchsorted(self.edges[name], cells), len(usual))
         places = np.searchsorted(usual, cells)
         return np.where(self.cells[name][places] == cells, places, len(usual))
+
+
+@dataclass(frozen=True, eq=False)
+class Familiarity:
+    """How surprising each answer is among the past cases with each verdict, in nats above the usual answer's."""
+
+    surprises: Mapping[str, Array]  # by input: (verdicts, its values or ranges, and then a 0 for each mark)
+    edges: Mapping[str, Array]  # by number: the limits between its ranges
+    usual: float  # the most that the answers of nearly every past case came to
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,6 +199,9 @@ class Training:
     credibilities: Mapping[str, Credibility] = field(default_factory=dict)  # by the concept that a fusion concludes
     latent_classes: LatentClasses | None = None
     unseen_pairs: tuple[UnseenPair, ...] = ()
+    # By goal, (values,): the factor on the chance of missing each, under which certainty held for held-out cases.
+    value_weights: Mapping[str, Array] = field(default_factory=dict)
+    familiarities: Mapping[str, Familiarity] = field(default_factory=dict)  # by the concept that a network concludes
     cases: int = 0
     cases_hash: str = ""
     seed: int = 0

@@ -5,11 +5,21 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..knowledge.activations import ACTIVATIONS
-from ..knowledge.concepts import UNKNOWN, Array, Concept, Number, Several
+from ..knowledge.concepts import UNKNOWN, Array, Concept, Number, Several, Word
 from ..knowledge.encodings import Encoding, Head, declared_heads
 from ..knowledge.model import Model
 from ..knowledge.networks import Network
-from ..knowledge.weights import Calibration, Credibility, LatentClasses, Layer, Tally, Training, UnseenPair, Weights
+from ..knowledge.weights import (
+    Calibration,
+    Credibility,
+    Familiarity,
+    LatentClasses,
+    Layer,
+    Tally,
+    Training,
+    UnseenPair,
+    Weights,
+)
 from .type_checks import has_type
 
 _LARGEST_FACTOR = 1e6  # of a calibration: far past any that training finds, and too small to overflow a sum
@@ -35,12 +45,17 @@ def check(training: Training, model: Model) -> None:
     for credibility in training.credibilities.values():
         _check_credibility(credibility)
     _need(all(_pair_fits(pair, model.asked) for pair in training.unseen_pairs), "no such value")
+    for name, factors in training.value_weights.items():
+        fits = factors.shape == (len(model.concluded[name].values),)
+        _need(fits and np.isfinite(factors).all() and (factors > 0).all(), "bad calibration")
+    for name, familiarity in training.familiarities.items():
+        _check_familiarity(familiarity, model.concepts[name], model)
     if training.latent_classes:
         _check_latent_classes(training.latent_classes, model)
 
 
 def _has_declared_types(training: Training, model: Model) -> bool:
-    records = [*model.concepts.values(), *model.networks.values(), *model.panels]
+    records = [*model.concepts.values(), *model.networks.values(), *model.panels, *model.procedures.values()]
     texts = (model.title, model.about, *model.cases, *(rule.because for rule in model.rules))
     return (
         has_type(training, Training)
@@ -53,14 +68,22 @@ def _has_declared_types(training: Training, model: Model) -> bool:
 
 
 def _weights_fit(weights: Weights, network: Network, concepts: Mapping[str, Concept]) -> bool:
-    sizes = [len(weights.input_nodes), *(len(layer.nodes) for layer in weights.layers)]
+    most_known = [each.most_known for each in weights.specialists]
     return (
         tuple(encoding.concept for encoding in weights.encodings) == network.inputs
         and all(_encoding_fits(encoding, concepts[encoding.concept]) for encoding in weights.encodings)
-        and all(_layer_fits(layer, sizes[:level]) for level, layer in enumerate(weights.layers, 1))
-        and _heads_fit(weights.heads, [concepts[name] for name in network.outputs], sizes[-1])
+        and all(_layers_fit(layers, weights) for layers in weights.layer_sets)
+        and _heads_fit(weights.heads, [concepts[name] for name in network.outputs], len(weights.layers[-1].nodes))
         and all(map(_is_sound, weights.calibrations.values()))
+        and most_known == sorted(set(most_known).intersection(range(len(network.inputs))))
+        and (weights.unknowns == "learned" or not most_known)
     )
+
+
+def _layers_fit(layers: tuple[Layer, ...], weights: Weights) -> bool:
+    sizes = [len(weights.input_nodes), *(len(layer.nodes) for layer in layers)]
+    each_fits = all(_layer_fits(layer, sizes[:level]) for level, layer in enumerate(layers, 1))
+    return each_fits and layers[-1].nodes == weights.layers[-1].nodes
 
 
 def _encoding_fits(encoding: Encoding, concept: Concept) -> bool:
@@ -131,6 +154,19 @@ def _check_tally(tally: Tally, concept: Concept) -> None:
     _need(tally.span is None or isinstance(concept, Number), "bad counts")
 
 
+def _check_familiarity(familiarity: Familiarity, goal: Concept, model: Model) -> None:
+    misfit = "the counts of the cases do not fit"
+    (network,) = model.networks_for[goal.name]
+    _need(isinstance(goal, Word) and 0 <= familiarity.usual < _LARGEST_FACTOR, misfit)
+    _need(familiarity.edges.keys() <= familiarity.surprises.keys() <= set(network.inputs), misfit)
+    for name, table in familiarity.surprises.items():
+        concept, edges = model.concepts[name], familiarity.edges.get(name)
+        _need(isinstance(concept, Word) if edges is None else isinstance(concept, Number) and edges.ndim == 1, misfit)
+        levels = len(concept.values) if edges is None else len(edges) + 1
+        _need(table.shape == (len(goal.values), levels + len(concept.marks)), misfit)
+        _need((abs(table) < _LARGEST_FACTOR).all(), misfit)
+
+
 def _pair_fits(pair: UnseenPair, asked: Mapping[str, Concept]) -> bool:
     answers = ((pair.concept, pair.value), (pair.other, pair.other_value))
     return all(0 <= value < len(asked[name].values) for name, value in answers)
@@ -154,4 +190,4 @@ def _check_latent_classes(latent: LatentClasses, model: Model) -> None:
         _need(name not in numbers or latent.edges[name].shape == (answers - 1,), misfit)
     if latent.values is not None:
         _check_cells(latent.values, model.concepts[latent.goal])
-        _need(latent.values.shape == (classes,), misfit)
+        _need(latent.values.shape == (classes,) and (np.diff(latent.values) >= 0).all(), misfit)

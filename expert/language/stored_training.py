@@ -13,8 +13,10 @@ from ..knowledge.encodings import Encoding, Head
 from ..knowledge.weights import (
     Calibration,
     Credibility,
+    Familiarity,
     LatentClasses,
     Layer,
+    Specialist,
     Tally,
     Training,
     TrainingReport,
@@ -24,7 +26,10 @@ from ..knowledge.weights import (
 
 # A record's name in the file. It is fixed, since the fingerprint is taken over it.
 _STORED_AS: dict[type, str] = {
-    **{kind: kind.__name__ for kind in (Calibration, Encoding, Head, Layer, Tally, Training, Weights)},
+    **{
+        kind: kind.__name__
+        for kind in (Calibration, Encoding, Familiarity, Head, Layer, Specialist, Tally, Training, Weights)
+    },
     TrainingReport: "Account",
     LatentClasses: "Population",
     UnseenPair: "Stranger",
@@ -38,7 +43,8 @@ _FIELDS_STORED_AS = {
     "risk_factor": "caution",
     "by_network": "credibility",
 }
-_ADDED_FIELDS = ("whole",)  # left out where they have their defaults, so that an older file keeps its fingerprint
+# These are left out where they have their defaults, so that an older file keeps its fingerprint.
+_ADDED_FIELDS = ("whole", "value_weights", "specialists", "familiarities")
 _RECORDS = {name: kind for kind, name in _STORED_AS.items()}
 _FIELDS = {stored: name for name, stored in _FIELDS_STORED_AS.items()}
 _ARRAY_TYPES = ("<f4", "<f8", "<i2", "<i4", "<i8")  # plain numbers; an array of objects could hold any pointer

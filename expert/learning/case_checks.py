@@ -128,7 +128,10 @@ def _informative_blanks(task: Task, goal: Word, labelled: Array) -> Iterator[str
     names = quoted(name for _, name in sorted(informative, reverse=True)[:MOST_NAMED])
     if len(informative) > MOST_NAMED:
         names += f" (among {len(informative)})"
-    yield f"blanks in {names} predict `{goal.name}`: make sure that they will be blank for the same reasons in use"
+    yield (
+        f"blanks in {names} go with `{goal.name}`, but nothing is learned from a blank: "
+        "if one means something, such as `no`, say so with `blank`"
+    )
 
 
 def _levels(cells: Array) -> Array:

@@ -19,6 +19,7 @@ from ..knowledge.weights import Tally, TrainingReport, Weights
 from ..knowledge.wiring import declared_activations, typed_in, wire
 from . import losses
 from .backpropagation import Batch, Layers, NetworkStack, map_parameters
+from .imputation import imputations
 from .optimizers import Adam, Momentum, Optimizer, descend, wiring_constraints
 from .task import Task, TrainedNetwork, head_sizes
 from .theory.initialisation import with_free_nodes
@@ -153,12 +154,13 @@ class ClassicTrainer:
         return concept.codes.min(), concept.codes.max()
 
     def _imputed_inputs(self) -> Array:
-        """Mean imputation: a blank's nodes get the mean of what they are in the cases."""
+        """A blank answer is drawn from the model of answers. Any other gap gets its nodes' mean in the cases."""
         task = self.task
+        columns = imputations(task, draws=1).columns
         encoder = Encoder(task.concepts, self.encodings, self.dtype)
-        inputs = np.ascontiguousarray(encoder.many(task.cases.columns))
+        inputs = np.ascontiguousarray(encoder.many(columns))
         for concept, encoding, nodes in zip(encoder.concepts, self.encodings, encoder.slices):
-            blank = gaps_in(concept, task.cases.columns[concept.name])
+            blank = gaps_in(concept, columns[concept.name])
             if blank.any():
                 answers, chances = possible(concept, task.tallies.get(concept.name))
                 encoded = Encoder(task.concepts, [encoding], self.dtype).many({concept.name: answers})

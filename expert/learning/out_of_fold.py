@@ -33,7 +33,7 @@ class OutOfFold:
         for fold, weights in enumerate([network.weights, *self.fold_models], NEVER_HELD_OUT):
             own = np.flatnonzero(self._fold_of[rows] == fold)
             inputs: Facts = {each.name: facts[each.name][own] for each in network.inputs}
-            sums[own] = network.sums(inputs, len(own), weights.layers)
+            sums[own] = network.sums(inputs, len(own), weights)
         return network.run(facts, len(rows), sums)
 
 

@@ -5,7 +5,7 @@ record a concluded concept, they see the record instead.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,13 +21,13 @@ from ..knowledge.concepts import Array, Number, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
-from ..knowledge.weights import Credibility, LatentClasses, Tally, Training, TrainingReport, Weights
+from ..knowledge.weights import Credibility, Familiarity, Tally, Training, TrainingReport, Weights
 from ..knowledge.words import count, quoted
-from .answer_model import MOST_GOAL_VALUES, AnswerModelFit
 from .calibration.credibility import learn_credibility
-from .calibration.risk import risk_factor
+from .calibration.familiarity import learn_familiarity
 from .case_checks import check_cases
 from .classic import learn_classically
+from .consulting import with_answer_model
 from .ensemble.recipe import learn_by_recipe
 from .out_of_fold import OutOfFold, held_out_scores
 from .progress import Progress, quiet
@@ -84,6 +84,7 @@ class Pipeline:
         self.networks: dict[str, OutOfFold] = {}
         self.reports: dict[str, TrainingReport] = {}
         self.credibilities: dict[str, Credibility] = {}
+        self.familiarities: dict[str, Familiarity] = {}
         self.warnings: list[str] = []
         strata = activity(model.concepts, cases, [name for name in model.networks_for if name in cases.columns])
         self.folds: Sequence[Fold] = folds(strata, cases, min(FOLDS, cases.n), self.random)
@@ -137,8 +138,10 @@ class Pipeline:
         cases = replace(self.cases, columns=inputs | truths).take(rows)
         premises = {name: rule_premises(self.memory, network, name, self._learned) for name in network.outputs}
         ruled = {name: each[rows] for name, each in premises.items() if each is not None}
+        by_rules = [name for name in network.inputs if name in self.model.rules_for]
+        own_folds = self._folds_of(rows)
         return Task(
-            network, concepts, cases, self.tallies, self.random, self.progress, ruled, self._folds_of(rows)
+            network, concepts, cases, self.tallies, self.random, self.progress, ruled, own_folds, by_rules
         ), rows
 
     def _folds_of(self, rows: Array) -> list[Fold]:
@@ -166,6 +169,7 @@ class Pipeline:
         weights, report, fold_models = learn_by_recipe(task) if network.own_recipe else learn_classically(task)
         self._check_converged(network, weights, report)
         trained = self._put_network(step, weights, fold_models() if self._needs_fold_models(network) else ())
+        self._learn_familiarity(network, weights)
         if network.theory:
             some = rows[:REVIEWED_CASES]
             facts: Facts = {name: self.memory.cells[name][some] for name in (*step.inputs, *step.required)}
@@ -207,6 +211,7 @@ class Pipeline:
             reports=self.reports,
             tallies=self.tallies,
             credibilities=self.credibilities,
+            familiarities=self.familiarities,
             unseen_pairs=unseen_pairs(asked.values(), answers),
             cases=self.cases.n,
             cases_hash=cases_hash(self.cases),
@@ -215,26 +220,21 @@ class Pipeline:
         )
         if not any(each.known(answers.columns[name]).any() for name, each in asked.items()):
             return training
-        return replace(training, latent_classes=self._latent_classes(training, answers))
+        return with_answer_model(self.model, training, answers, self._fold_weights(training), self.folds, self.random)
 
-    def _latent_classes(self, training: Training, answers: Cases) -> LatentClasses:
-        model = self.model
-        asked = {name: each for name, each in model.asked.items() if name in answers.columns}
-        goals = (model.concepts[name] for name in (*model.goals, *model.networks_for) if name in answers.columns)
-        goal = next((each for each in goals if isinstance(each, Word) and len(each.values) <= MOST_GOAL_VALUES), None)
-        steps = _steps(model, training.weights)
-        fit = AnswerModelFit(asked, answers, goal, self.random, steps=steps, limits=model.limits)
-        last_fold_models = {name: each.fold_models[-1] for name, each in self.networks.items() if each.fold_models}
-        if not last_fold_models:
-            return fit.latent_classes()
-        held_out = self.folds[-1][1]
-        weights = {**training.weights, **last_fold_models}
-        engine = Engine(model, replace(training, weights=weights, latent_classes=fit.latent_classes(held_out)))
-        return replace(fit.latent_classes(), risk_factor=risk_factor(engine, answers.take(held_out), self.random))
+    def _fold_weights(self, training: Training) -> list[dict[str, Weights]]:
+        """For each fold, every network as it was trained without that fold. Empty where none was."""
+        trained = {name: each.fold_models for name, each in self.networks.items() if each.fold_models}
+        return [{**training.weights, **dict(zip(trained, models))} for models in zip(*trained.values())]
 
-
-def _steps(model: Model, weights: Mapping[str, Weights]) -> dict[str, list[float]]:
-    """By number concept, where the networks' step nodes turn."""
-    encodings = (each for network in weights.values() for each in network.encodings)
-    numbers = (each for each in encodings if isinstance(model.concepts[each.concept], Number))
-    return {each.concept: each.table[0, each.steps].tolist() for each in numbers}
+    def _learn_familiarity(self, network: Network, weights: Weights) -> None:
+        """For each of its goals that has one calibrated verdict. In a fusion, the conflict shows an odd case."""
+        concepts = self.model.concepts
+        for goal in (concepts[name] for name in weights.calibrations if name not in self.model.fusions):
+            if isinstance(goal, Word):
+                verdicts = self.memory.outputs[network.name][goal.name].cells()
+                inputs = [concepts[name] for name in network.inputs]
+                if familiarity := learn_familiarity(
+                    goal, inputs, self.memory.cells, verdicts, self.cases.columns[goal.name]
+                ):
+                    self.familiarities[goal.name] = familiarity

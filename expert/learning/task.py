@@ -1,6 +1,6 @@
 """A supervised learning task, which is one network with its cases, and the result of training on it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ..knowledge.concepts import Array, Concept
 from ..knowledge.encodings import Head, targets
 from ..knowledge.networks import Network
 from ..knowledge.weights import Tally, TrainingReport, Weights
+from .answer_model import AnswerModelFit, strata_of
 from .progress import Progress, quiet
 
 FOLDS = 5  # of cross-validation; each fold model still learns from four fifths of the cases
@@ -28,6 +29,7 @@ class Task:
     # By output: (cases, inputs), true for the inputs from which a firm rule has concluded it already.
     rule_premises: Mapping[str, Array] = field(default_factory=dict)
     given_folds: Sequence[Fold] | None = None
+    concluded_by_rules: Collection[str] = ()  # inputs that may have no value though every question is answered
 
     @property
     def inputs(self) -> list[Concept]:
@@ -48,6 +50,16 @@ class Task:
         if self.given_folds is not None:
             return self.given_folds
         return folds(self.class_indicators, self.cases, min(FOLDS, self.cases.n), self.random)
+
+    @property
+    def has_answers(self) -> bool:
+        return any(each.known(self.cases.columns[each.name]).any() for each in self.inputs)
+
+    @cached_property
+    def answer_model(self) -> AnswerModelFit:
+        """Of the inputs, for a task that `has_answers`."""
+        inputs = {each.name: each for each in self.inputs}
+        return AnswerModelFit(inputs, self.cases, strata_of(self.class_indicators), self.random)
 
     def targets(self, heads: Sequence[Head], dtype: type) -> Array:
         """(cases, output nodes): what each node should give. It means nothing where `labelled` is 0."""

@@ -11,6 +11,7 @@ from ..inference.remarks import (
     Purpose,
     RequiredAnswer,
     TellsApart,
+    UnlikePastCases,
     UnseenAnswers,
     View,
 )
@@ -32,6 +33,9 @@ def notice(model: Model, remark: Notice) -> str:
         case UnseenAnswers(answers):
             unseen = "no past case had " + " with ".join(f"`{name}` = {value}" for name, value in answers)
             return f"this case is unfamiliar: {unseen}" if len(answers) > 1 else unseen
+        case UnlikePastCases(name, value, question):
+            past = f"the past cases with `{name}` = {value}"
+            return f"this case is unlike {past}, above all in `{question}`, so the confidence is lowered"
         case Disagreement(name, views):
             return f"the evidence on `{name}` disagrees: {listed(_view(model.concepts[name], each) for each in views)}"
 

@@ -12,8 +12,12 @@ from expert.knowledge.weights import LatentClasses
 from expert.language.trained import Contents
 
 
-def with_answer_model(kb, chances_of_yes, shares=(1,), risk_factor=1.0, cases=1000):
-    """`chances_of_yes` gives, for each question whose values are `no, yes`, its chance in each latent class."""
+def with_answer_model(kb, chances_of_yes, shares=(1,), risk_factor=1.0, cases=1000, value_weights=None):
+    """`chances_of_yes` gives, for each question whose values are `no, yes`, its chance in each latent class.
+
+    `value_weights` has a list by goal. Left out, they are found by drawing.
+    """
+    weights = {goal: np.array(each, float) for goal, each in (value_weights or {}).items()}
     classes = LatentClasses(
         shares=np.array(shares, float),
         cells={name: np.array([0, 1, UNKNOWN]) for name in chances_of_yes},
@@ -22,6 +26,7 @@ def with_answer_model(kb, chances_of_yes, shares=(1,), risk_factor=1.0, cases=10
         risk_factor=risk_factor,
     )
     parsed, training = parsed_source(kb), replace(kb.engine.training, latent_classes=classes, cases=cases)
+    training = replace(training, value_weights=weights)
     return expert.KnowledgeBase(Contents(parsed.source, parsed.document, training), parsed.model)
 
 

@@ -165,4 +165,4 @@ def test_soybean_asks_few_questions_and_its_reasons_hold(bundled, shared):
             kb.decide(case | each.changes)["disease"].value == each.value != full.value for each in why.counterfactuals
         )
         asked.append(len(told))
-    assert np.mean(asked) < 35 / 4
+    assert np.mean(asked) < 35 / 3

@@ -6,6 +6,7 @@ from expert.inference import sameness
 from tests.inference.handmade import screening, with_answer_model
 
 MISSED_ILLNESS = "  saying no for yes costs 5"
+EVERY_VALUE_COMMON = {"ill": [0.5, 0.5]}  # so that only the overall risk counts
 
 
 def step(turn):
@@ -15,13 +16,16 @@ def step(turn):
 
 @pytest.mark.parametrize(("factor", "risk"), [(0.7, 0.028), (1, 0.04), (3, 0.12)])
 def test_the_sampled_risk_is_multiplied_by_its_calibration_factor(factor, risk):
-    kb = with_answer_model(screening(), {"sign": [0.04]}, risk_factor=factor)
+    kb = with_answer_model(screening(), {"sign": [0.04]}, risk_factor=factor, value_weights=EVERY_VALUE_COMMON)
     assert step(kb.consult({}, certainty=1 - 1.15 * risk)) == "settled"
     assert step(kb.consult({}, certainty=1 - 0.85 * risk)) == "sign"
 
 
 def test_a_costly_mistake_keeps_a_consultation_going():
-    plain, wary = (with_answer_model(screening(more), {"sign": [0.04]}) for more in ("", MISSED_ILLNESS))
+    plain, wary = (
+        with_answer_model(screening(more), {"sign": [0.04]}, value_weights=EVERY_VALUE_COMMON)
+        for more in ("", MISSED_ILLNESS)
+    )
     assert plain.decide({})["ill"].value == wary.decide({})["ill"].value == "no"
     assert step(plain.consult({}, certainty=0.9)) == "settled"
     assert [step(wary.consult({}, certainty=each)) for each in (0.9, 0.83, 0.77)] == ["sign", "sign", "settled"]

@@ -75,7 +75,8 @@ def trained_output(weights, concepts, facts):
     """For the own recipe, with one output concept. `weights` is read as plain data."""
     inputs = [_trained_nodes(each, concepts[each.concept], facts[each.concept]) for each in weights.encodings]
     outputs = [np.concatenate(inputs).astype(float)]
-    for layer in weights.layers:
+    known = sum(is_known(facts[each.concept]) for each in weights.encodings)
+    for layer in next((each.layers for each in weights.specialists if known <= each.most_known), weights.layers):
         sums = sum(outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)) - layer.thresholds
         outputs.append(ACTIVATIONS[layer.activation](sums))
     (head,) = weights.heads

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...inference.engine import Engine
 from ...knowledge.answers import Answers
-from ...knowledge.weights import Weights
+from ...knowledge.weights import Layer
 
 SHARES = (0.1, 0.2, 0.3, 0.5)  # from a slip to half of everything: enough points to draw the decline
 
@@ -30,17 +31,17 @@ def injected(engine: Engine, answers: Answers, random: np.random.Generator) -> I
         yield Fault("withheld", share), engine, answers.changed(concepts, withheld)
         yield Fault("corrupted", share), engine, answers.changed(concepts, corrupted)
         if has_hidden_nodes:
-            damaged = {name: _knocked_out(weights, share, random) for name, weights in networks.items()}
+            damaged = {name: each.with_layers(partial(_knocked_out, share, random)) for name, each in networks.items()}
             training = replace(engine.training, weights=damaged)
             yield Fault("knocked_out", share), Engine(engine.model, training), answers
 
 
-def _knocked_out(weights: Weights, share: float, random: np.random.Generator) -> Weights:
-    """The network with a share of its hidden nodes giving 0."""
+def _knocked_out(share: float, random: np.random.Generator, layers: tuple[Layer, ...]) -> tuple[Layer, ...]:
+    """The layers with a share of their hidden nodes giving 0."""
     every_input = np.ones(1, bool)
-    alive = [every_input, *(random.random(len(layer.nodes)) >= share for layer in weights.layers)]
-    layers = []
-    for layer in weights.layers:
+    alive = [every_input, *(random.random(len(layer.nodes)) >= share for layer in layers)]
+    damaged = []
+    for layer in layers:
         matrices = (matrix * alive[lower][:, None] for lower, matrix in zip(layer.reads, layer.matrices))
-        layers.append(replace(layer, matrices=tuple(matrices)))
-    return replace(weights, layers=tuple(layers))
+        damaged.append(replace(layer, matrices=tuple(matrices)))
+    return tuple(damaged)

@@ -112,8 +112,8 @@ def _synthetic_cases(engine: Engine, random: np.random.Generator) -> Cases:
     columns = answer_model.draw_cells(list(engine.model.asked), random.choice(len(shares), n, p=shares), random)
     binned = engine.training.latent_classes.edges if engine.training.latent_classes else {}
     for name in binned:
-        if len(answer_model.options(name).cells) > FEW_LEVELS:
-            typical = answer_model.options(name).cells[:-1]  # the last is "unknown"
+        if len(answer_model.options(name).cells) >= FEW_LEVELS:
+            typical = answer_model.options(name).cells
             columns[name] = _jittered(columns[name], typical, random)
     return Cases(columns, n)
 

@@ -6,15 +6,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...knowledge.concepts import Concept, Number
+from ...knowledge.concepts import Array, Concept, Number
 from ...knowledge.expressions import concepts_in
 from ...knowledge.model import Step
 from ..dependencies import Dependencies
 from ..guarantees import Trial, guaranteed, of_one_case, trial, unbounded
 from ..remarks import GuardsQuestion, NeededByNetwork, NeededByRules, Purpose, TellsApart
 from ..results import Results
-from .information import information, told_apart
+from .information import in_all, information, told_apart
 from .sampling import Sample
+from .stopping import Stopping
 
 Status = Literal["open", "final", "settled", "provisional"]
 TIE_DIGITS = 9  # questions whose information agrees so far are asked in the author's order
@@ -54,8 +55,12 @@ class Consultation:
         return self.model.prices.spent(self.answered)
 
     @cached_property
+    def stopping(self) -> Stopping:
+        return Stopping(self.memory, self.open, self.goals)
+
+    @property
     def sample(self) -> Sample:
-        return Sample(self.memory, self.closed, self.open, self.goals)
+        return self.stopping.sample()
 
     @cached_property
     def _trial(self) -> Trial | None:
@@ -65,12 +70,15 @@ class Consultation:
         """What a rule or `required` waits for; else, while the risk is too high, whatever could change a verdict."""
         if not self.open:
             return []
-        sure_enough = self.has_had_enough or (certainty < 1 and self.sample.risk < 1 - certainty)
-        if sure_enough and not self.needed:
+        safe = self.has_had_enough or (certainty < 1 and self.stopping.verdict_is_safe(certainty))
+        steady = self.has_had_enough or self.stopping.watched_are_steady(certainty)
+        if safe and steady and not self.needed:
             return []
-        if needed := [name for name in self._changing if name in self.needed]:
+        if needed := [name for name in self._changing if name in self.needed] if self.needed else []:
             return needed
-        return self._deciding if sure_enough else self._changing or self._deciding
+        if not steady:
+            return list(self.open)
+        return self._deciding if safe else self._changing or self._deciding
 
     @cached_property
     def _changing(self) -> list[str]:
@@ -92,15 +100,23 @@ class Consultation:
 
     def best(self, names: Sequence[str]) -> Choice:
         """The question that tells most for its cost."""
-        worth = 1 / np.array([max(self.model.prices.of_next(name, self.answered), _NEXT_TO_NOTHING) for name in names])
-        if len(names) > 1:
-            worth *= information(self.sample, names).round(TIE_DIGITS) + _NEXT_TO_NOTHING
-        wanted = self.model.concepts[names[int(worth.argmax())]]
+        wanted = self.model.concepts[names[int(self._worth(names).argmax())] if names[1:] else names[0]]
         if wanted.ask_if and not np.all(self.memory.guards[wanted.name][0]):
             behind_guard = of_one_case(self.dependencies, concepts_in(wanted.ask_if)).questions
             if first := [name for name in self.dependencies.names(int(behind_guard)) if name in self.open]:
                 return Choice(self.best(first).question, wanted)
         return Choice(wanted, wanted)
+
+    def _worth(self, names: Sequence[str]) -> Array:
+        """Information over cost. An unpaid procedure is worth what all of its answers tell together."""
+        prices = self.model.prices
+        told = information(self.sample, names).round(TIE_DIGITS) + _NEXT_TO_NOTHING
+        costs = np.array([prices.of_next(name, self.answered) for name in names])
+        procedures = [prices.procedure_for.get(name) if cost else None for name, cost in zip(names, costs)]
+        for procedure in set(procedures) - {None}:
+            own = np.array([each is procedure for each in procedures])
+            told[own] *= in_all(told[own]) / told[own].max()  # its best question comes first
+        return told / np.maximum(costs, _NEXT_TO_NOTHING)
 
     def status(self, certainty: float) -> Status:
         """Once no question is worth asking. Here, what could not be said might be anything."""
@@ -108,12 +124,14 @@ class Consultation:
         names = everything.names(int(of_one_case(everything, self.goals).questions))
         if not names:
             return "final"
-        sample = Sample(self.memory, self.closed, names, self.goals, blanks=False) if self.closed else self.sample
-        if not sample.costs.any() and guaranteed(self.memory, self.goals):
+        stopping = Stopping(self.memory, names, self.goals) if self.closed else self.stopping
+        if not stopping.sample().costs.any() and guaranteed(self.memory, self.goals):
             for goal in self.goals:
                 self.results.of(goal).mark_final()
             return "final"
-        return "settled" if not self._is_pending() and sample.risk < 1 - certainty else "provisional"
+        if self._is_pending() or not stopping.watched_are_steady(certainty):
+            return "provisional"
+        return "settled" if stopping.verdict_is_safe(certainty) else "provisional"
 
     def purpose(self, choice: Choice) -> Purpose:
         concept, model = choice.question, self.model

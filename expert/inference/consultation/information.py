@@ -4,34 +4,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...knowledge.concepts import Answer, Array, Concept, Number, Several
-from ..propagation import own_chances
-from .sampling import DRAWS, Sample
+from ...knowledge.concepts import Answer, Array, Concept, Number
+from ...knowledge.model import Step
+from .sampling import Sample
 
-LOOKED_AHEAD = 160  # answers that are tried on the networks
 POOLS = 10  # into which a question's answers are pooled, so that each pool has draws enough
-AMOUNT_CLASSES = 5  # into which a number goal is sorted
+AMOUNT_CLASSES = 5  # into which a number is sorted
 MOST_OUTCOMES = 40  # verdicts that are told apart
 TOLD_APART = 3  # values that are named
-_LEAST_CHANCE = 1e-300
+NEW_SHARE = 0.7  # of what a further question tells, the share that another has not told already
+_LEAST_CHANCE = 1e-30
+TRUST_IN_DRAWS = 3  # beside the counts, where two values are in play
 
 
-def _entropy(chances: Array) -> Array:
+def entropy(chances: Array) -> Array:
+    """Each chance's term, in nats."""
     return -chances * np.log(np.maximum(chances, _LEAST_CHANCE))
 
 
-def _outcomes(sample: Sample, goal: str) -> Array:
-    """A small number for each draw's verdict."""
+def _in_classes(amounts: Array) -> Array:
+    """Amounts in classes of like size."""
+    if len(np.unique(amounts)) <= AMOUNT_CLASSES:
+        return amounts
+    step = len(amounts) // AMOUNT_CLASSES
+    return np.searchsorted(np.sort(amounts)[step::step], amounts)
+
+
+def _verdicts(sample: Sample, goal: str) -> Array:
     cells = sample.later.cells[goal]
-    if isinstance(sample.memory.model.concepts[goal], Number) and len(np.unique(cells)) > AMOUNT_CLASSES:
-        step = DRAWS // AMOUNT_CLASSES
-        cells = np.searchsorted(np.sort(cells)[step::step], cells)
-    return np.minimum(np.unique(cells, return_inverse=True)[1], MOST_OUTCOMES)
+    return _in_classes(cells) if isinstance(sample.memory.model.concepts[goal], Number) else cells
 
 
-def _joint(sample: Sample, names: Sequence[str], goal: str) -> Array:
-    """(names, pools, outcomes): the chance of each answer with each verdict."""
-    outcomes = _outcomes(sample, goal)
+def _joint(sample: Sample, names: Sequence[str], outcomes: Array) -> Array:
+    """(names, pools, outcomes): the chance of each answer with each outcome."""
+    outcomes = np.minimum(np.unique(outcomes, return_inverse=True)[1], MOST_OUTCOMES)
     sizes = np.array([[len(sample.answer_model.options(name).cells)] for name in names])
     pools = np.array([sample.picks[name] for name in names], np.intp) * np.minimum(sizes, POOLS) // sizes
     width = outcomes.max() + 1
@@ -41,45 +47,45 @@ def _joint(sample: Sample, names: Sequence[str], goal: str) -> Array:
 
 
 def _mutual_information(joint: Array) -> Array:
-    return np.maximum(_entropy(joint.sum(1)).sum(1) + _entropy(joint.sum(2)).sum(1) - _entropy(joint).sum((1, 2)), 0)
+    return np.maximum(entropy(joint.sum(1)).sum(1) + entropy(joint.sum(2)).sum(1) - entropy(joint).sum((1, 2)), 0)
 
 
 def information(sample: Sample, names: Sequence[str]) -> Array:
-    """What each question would tell of the verdicts that the whole case will get, in nats."""
-    sampled = np.sum([_mutual_information(_joint(sample, names, goal)) for goal in sample.goals], axis=0)
-    scores = sample.memory.scores
-    if calibrated := [goal for goal in sample.goals if goal in scores and scores[goal].calibrated]:
-        order = np.argsort(-sampled, kind="stable")
-        answers = np.cumsum([len(sample.answer_model.options(names[at]).cells) for at in order])
-        best = order[: max(2, np.searchsorted(answers, LOOKED_AHEAD))]
-        sampled /= 2
-        sampled[best] += _looking_ahead(sample, [names[at] for at in best], calibrated)
-    return sampled
+    """What each question would tell of the verdicts that the whole case will get, in nats.
+
+    The draws follow the whole knowledge base, but are noisy. The counts are exact, but know only of one goal.
+    """
+    joints = (_joint(sample, names, _verdicts(sample, goal)) for goal in sample.goals)
+    sampled = np.sum([_mutual_information(joint) for joint in joints], axis=0)
+    if not _rests_on_counts(sample):
+        return sampled
+    answer_model = sample.answer_model
+    of_strata = answer_model.by_stratum(sample.posterior[None])[0]
+    chances = [answer_model.options(name).chances for name in names]
+    starts = np.cumsum([0, *(each.shape[1] for each in chances[:-1])])
+    joint = answer_model.by_stratum(np.hstack(chances).T * sample.posterior.astype(np.float32)).astype(float)
+    doubt = entropy(of_strata).sum()
+    counted = np.maximum(doubt + np.add.reduceat(entropy(joint.sum(1)) - entropy(joint).sum(1), starts), 0)
+    values_in_play = np.exp(doubt)  # the more there are, the fewer draws each has
+    return counted + sampled * TRUST_IN_DRAWS * min(1, 2 / values_in_play) ** 2
 
 
-def _looking_ahead(sample: Sample, names: Sequence[str], goals: Sequence[str]) -> Array:
-    """The same from the networks' own chances after each answer, which have no sampling noise."""
-    concepts, options = sample.memory.model.concepts, [sample.answer_model.options(name) for name in names]
-    ends = np.cumsum([0, *(len(each.cells) for each in options)])
-    starts = ends[:-1]
-    further = {name: concepts[name].blank(ends[-1]) for name in names}
-    for name, each, start in zip(names, options, starts):
-        further[name][start : start + len(each.cells)] = each.cells
-    ahead = sample.memory.continued(np.zeros(ends[-1], np.intp), further)
-    likely = np.concatenate([sample.posterior @ each.chances for each in options])[:, None]
-    told = np.zeros(len(names))
-    for goal in goals:
-        chances = own_chances(ahead, goal, calibrated=False)
-        if isinstance(concepts[goal], Several):
-            chances = np.c_[chances, 1 - chances]
-        before = _entropy(np.add.reduceat(likely * chances, starts)).sum(1)
-        told += before - np.add.reduceat(likely * _entropy(chances), starts).sum(1)
-    return told
+def in_all(told: Array) -> float:
+    """About what several questions tell together. The lesser ones partly repeat the best."""
+    return float(told.max() + NEW_SHARE * (told.sum() - told.max()))
+
+
+def _rests_on_counts(sample: Sample) -> bool:
+    """Whether the goals rest on a network's view of the concept by which the model of answers is stratified."""
+    model, classes = sample.memory.model, sample.memory.engine.training.latent_classes
+    networks = model.networks_for.get(classes.goal, ()) if classes else ()
+    upstream = model.upstream(map(Step, sample.goals)) if networks else set()
+    return any(Step(each.name, is_network=True) in upstream for each in networks)
 
 
 def told_apart(sample: Sample, name: str, goal: Concept) -> tuple[Answer, ...]:
     """The verdicts whose chances move most with a question's answer."""
-    joint = _joint(sample, [name], goal.name)[0]
+    joint = _joint(sample, [name], _verdicts(sample, goal.name))[0]
     moves = abs(joint - np.outer(joint.sum(1), joint.sum(0))).sum(0)
     cells = np.unique(sample.later.cells[goal.name])
     best = np.argsort(-moves, kind="stable")[:TOLD_APART]

@@ -74,10 +74,14 @@ class Reasons:
 
     @cached_property
     def _weights(self) -> Array:
-        """What the verdict's support loses without each answer."""
+        """What the verdict's support loses without each answer, apart from what any one answer fewer would change."""
         all_but_each = ~np.eye(len(self._names) + 1, len(self._names), dtype=bool)  # and last, all of them
         support = self._support(self._with_only(all_but_each))
-        return support[-1] - support[:-1]
+        lost = support[-1] - support[:-1]
+        if (engine := self._memory.engine.counting_one_fewer) is None:
+            return lost
+        own = self._support(WorkingMemory(engine, self._memory.answers, strict=False)) - support[:-1]
+        return np.where(own * lost > 0, np.sign(own) * np.minimum(abs(own), abs(lost)), 0)
 
     @cached_property
     def _least_weight(self) -> float:

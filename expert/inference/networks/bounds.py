@@ -4,6 +4,7 @@ Each hidden node is held between two lines, and the lines are followed back to t
 each question can be picked by itself (Zhang and others, CROWN, 2018).
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...knowledge.activations import ACTIVATIONS
 from ...knowledge.concepts import Array, Concept, Number, Several
 from ...knowledge.concepts.number import LARGEST, ramp
 from ...knowledge.encodings import Encoding
+from ...knowledge.weights import Layer
 from ..facts import Facts, Possibilities, is_told, possibilities
 from .network import CompiledNetwork
 from .output import FIRES_ABOVE, NetworkOutput
@@ -37,8 +39,8 @@ class Lines(NamedTuple):
 class Bounds:
     """For one case, whose cells that could change are marked open."""
 
-    def __init__(self, network: CompiledNetwork, facts: Facts) -> None:
-        self.layers, encoder = network.layers, network.encoder
+    def __init__(self, network: CompiledNetwork, layers: Sequence[Layer], facts: Facts) -> None:
+        self.layers, encoder = layers, network.encoder
         self.fixed = encoder.many(facts)[0].astype(float)
         self.low, self.high = np.zeros((2, encoder.size))  # of the open nodes that vary by themselves
         self.choices: list[tuple[slice, Array]] = []  # each open word's nodes, and their rows
@@ -144,7 +146,13 @@ def keeps_value(dependencies: "Dependencies", name: str) -> bool:
         return False
     barred = output.concept.members(np.array([vetoed], output.concept.set_dtype))[0]
     value = int(output.cells(barred[None])[0])
-    return value < 0 or _holds(output, Bounds(network, dependencies.cells), value, barred)
+    bounds = (Bounds(network, layers, dependencies.cells) for layers in _could_serve(network, dependencies.cells))
+    return value < 0 or all(_holds(output, each, value, barred) for each in bounds)
+
+
+def _could_serve(network: CompiledNetwork, facts: Facts) -> list[tuple[Layer, ...]]:
+    """The layers for as many inputs as are sure to be known, and those for any more."""
+    return network.weights.layer_sets[network.weights.layer_set_for(network.count_known(facts)[0]) :]
 
 
 def _always_speaks(network: CompiledNetwork, facts: Facts) -> bool:

@@ -1,13 +1,13 @@
 """One network at work on cases, some of whose answers may be unknown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ...knowledge.concepts import Array
 from ...knowledge.model import Model
-from ...knowledge.weights import Layer, Tally, Weights
+from ...knowledge.weights import Tally, Weights
 from ..distinct import distinct, groups, packed, places
 from ..facts import Facts, is_unknown
 from ..plan import NetworkStep
@@ -46,22 +46,31 @@ class CompiledNetwork:
     @cached_property
     def heeded(self) -> list[str]:
         """The inputs that bear on the outputs: through a weight, or by counting as known."""
-        matrices = [matrix for layer in self.layers for lower, matrix in zip(layer.reads, layer.matrices) if not lower]
+        layers = [layer for each in self.weights.layer_sets for layer in each]
+        matrices = [matrix for layer in layers for lower, matrix in zip(layer.reads, layer.matrices) if not lower]
         joined = np.any([matrix.any(1) for matrix in matrices], axis=0)
         pairs = zip(self.inputs, self.encoder.slices)
-        return [each.name for each, nodes in pairs if joined[nodes].any() or self.weights.calibrations]
+        counts = self.weights.calibrations or self.weights.specialists
+        return [each.name for each, nodes in pairs if joined[nodes].any() or counts]
 
-    def sums(self, facts: Facts, n: int, layers: Sequence[Layer]) -> Array:
-        """(cases, output nodes): Ij − θj. `layers` are its own, or others of the same inputs."""
-        sums = np.empty((n, len(layers[-1].nodes)), self.encoder.dtype)
-        for start in range(0, n, BLOCK):
-            rows = slice(start, start + BLOCK)
-            sums[rows] = forward(layers, self.encoder.many(facts, rows))
+    def count_known(self, facts: Facts) -> Array:
+        """(cases,): of its inputs."""
+        return np.array([concept.known(facts[concept.name]) for concept in self.inputs]).sum(0, np.int32)
+
+    def sums(self, facts: Facts, n: int, weights: Weights) -> Array:
+        """(cases, output nodes): Ij − θj. `weights` are its own, or others of the same inputs."""
+        sums = np.empty((n, len(weights.layers[-1].nodes)), self.encoder.dtype)
+        serving = weights.layer_set_for(self.count_known(facts)) if weights.specialists else np.zeros(n, int)
+        for place, layers in enumerate(weights.layer_sets):
+            own = np.flatnonzero(serving == place)
+            for start in range(0, len(own), BLOCK):
+                rows = slice(start, start + BLOCK) if len(own) == n else own[start : start + BLOCK]
+                sums[rows] = forward(layers, self.encoder.many(facts, rows))
         return sums
 
     def run(self, facts: Facts, n: int, sums: Array | None = None) -> dict[str, NetworkOutput]:
         """By concept. `sums` stand in for its own."""
-        sums = self.sums(facts, n, self.layers) if sums is None else sums
+        sums = self.sums(facts, n, self.weights) if sums is None else sums
         silent = np.zeros(n, bool)
         for concept in self.required:
             silent |= is_unknown(concept, facts)

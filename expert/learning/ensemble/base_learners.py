@@ -18,7 +18,7 @@ from ..monotone import MonotoneArchitecture, direction, without_score_layer
 from ..optimizers import Adam, Constraints, WeightDecay, descend, wiring_constraints
 from ..theory.initialisation import with_free_nodes, with_lowered_thresholds
 from ..theory.translation import Translation
-from .dataset import Dataset
+from .dataset import Dataset, Targets
 from .hyperparameters import Hyperparameters, TheoryPrior
 
 ADAM_BETA2 = 0.99  # the usual 0.999 would average over more steps than most of these runs have
@@ -36,24 +36,25 @@ class _Start(NamedTuple):
 
 
 def train_base_learner(
-    dataset: Dataset, learner: Hyperparameters, training_rows: Sequence[Array]
+    dataset: Dataset,
+    learner: Hyperparameters,
+    training_rows: Sequence[Array],
+    *,
+    teacher: Targets | None = None,
+    pretrained: Sequence[Layers] = (),
 ) -> tuple[list[Layers], LearningCurve]:
-    """A network for each set of rows, and the last one's learning curve."""
+    """A network for each set of rows, and the last one's learning curve. Each may start from a `pretrained` one."""
     if learner.theory:
         start = _start_from_theory(dataset, learner.theory, training_rows)
     else:
         start = _start_at_random(dataset, learner.hidden_nodes, len(training_rows))
+    for layers, earlier in zip(start.networks, pretrained):
+        _take_over(layers, earlier)
     stack = NetworkStack(start.networks, np.float32)
     weight_decay = _weight_decay(dataset, learner, start, training_rows)
     optimizer = Adam(rate=learner.learning_rate, decay_steps=learner.steps, beta2=ADAM_BETA2)
     loss_gradient = residual_gradient(dataset.heads)
-    batches = dataset.batches(
-        training_rows,
-        size=learner.batch_size,
-        steps=learner.steps,
-        dropout_share=learner.dropout_share,
-        dropout_weight=learner.dropout_weight,
-    )
+    batches = dataset.batches(training_rows, learner, teacher)
 
     curve = []
     checkpoints = np.unique(np.geomspace(1, learner.steps, CURVE_POINTS).round().astype(int)).tolist()
@@ -139,6 +140,17 @@ def _random_weights(wiring: Layers, random: np.random.Generator) -> Layers:
     return map_parameters(wiring, matrix=draw, thresholds=np.nan_to_num)
 
 
+def _take_over(layers: Layers, earlier: Layers) -> None:
+    """Puts an earlier network's weights in place. Both have one hidden layer, and any further nodes start silent."""
+    (hidden, output), (earlier_hidden, earlier_output) = layers, earlier
+    nodes = len(earlier_hidden.nodes)
+    hidden.matrices[0][:, :nodes] = earlier_hidden.matrices[0]
+    hidden.thresholds[:nodes] = earlier_hidden.thresholds
+    output.matrices[0][:nodes] = earlier_output.matrices[0]
+    output.matrices[0][nodes:] = 0
+    output.thresholds[:] = earlier_output.thresholds
+
+
 # Regularisation
 
 
@@ -191,7 +203,7 @@ def _build_in_mean_imputation(layers: Layers, dataset: Dataset) -> None:
     """
     for nodes, known in zip(dataset.encoder.slices, dataset.known.T):
         if not known.all():
-            continue  # the cases' own blanks have taught it
+            continue  # the cases in which it has no value have taught it
         # The nodes that sum to 1 in any known answer: the indicator, or else all of a one-hot encoding.
         sum_to_one = dataset.is_indicator[nodes]
         if not sum_to_one.any():

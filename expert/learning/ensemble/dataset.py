@@ -1,14 +1,12 @@
 """A task's cases, encoded once for all the base learners: as training batches, and as a validation set.
 
-Both use *input dropout*: whole answers are dropped, by setting their nodes to 0. That is just how an unknown answer is
-encoded, so the networks learn to decide on whatever is known.
+Both take the cases with their blanks imputed, and hide answers by input dropout.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -18,18 +16,29 @@ from ...inference.networks.forward import forward
 from ...knowledge.concepts import Array, Number
 from ...knowledge.encodings import Head, declared_heads, matched_activation
 from ..backpropagation import Batch, Layers
+from ..imputation import imputations
 from ..information import mutual_information
 from ..monotone import direction
+from ..replays import turns
 from ..task import Task
 from ..theory.translation import with_theory_nodes
+from . import dropout
+from .dropout import Masks
 from .features import UNLABELLED, Features, bin_indicators, features_of
+from .hyperparameters import Hyperparameters
 
 MOST_VALIDATION_CASES = 12_000  # over all the folds; enough for the few coefficients that are fitted on them
 MOST_DROPOUT_COPIES = 8  # of one held-out case; more would tell little that is new
+CONSULTED_SHARE = 0.6  # of those copies, the share that have a consultation's answers; the rest have them at random
+MOST_IMPUTATIONS = 8  # of one case, so that a network does not learn a single draw by heart
+IMPUTED_CASES = 20_000  # about; a large table needs fewer draws
 DROPOUT_MASKS = 2048  # drawn once and reused, since drawing them for each batch would slow every step
 PASSES_SHUFFLED_AT_ONCE = 4  # for the same reason
 QUARTILES = (0.25, 0.5, 0.75)  # they make classes of a number goal, for finding cut points
 MOST_LABELLINGS = 20  # of a goal with several values, only so many are searched for cut points
+
+
+Targets = Callable[[Array, Array], Array]  # in place of the labels: from a batch's copies, and the inputs known in each
 
 
 class ValidationSet(NamedTuple):
@@ -38,7 +47,7 @@ class ValidationSet(NamedTuple):
     inputs: Sequence[Array]  # for each fold, (its cases, input nodes)
     targets: Array  # (cases, output nodes)
     loss_weights: Array  # (cases, output nodes): 0 where a target is blank or a firm rule gives it, else 1
-    share_known: Array  # (cases,): of the answers
+    count_known: Array  # (cases,): of the inputs
     has_dropout: Array  # (cases,)
 
     def predict(self, fold_models: Sequence[Layers]) -> Array:
@@ -67,9 +76,12 @@ class Dataset:
             for concept, each in zip(task.inputs, features)
         )
         self.encoder = Encoder(task.concepts, self.encodings, np.float32)
-        self.inputs = np.ascontiguousarray(self.encoder.many(task.cases.columns))  # (cases, input nodes)
-        known = [concept.known(task.cases.columns[concept.name]) for concept in task.inputs]
-        self.known = np.array(known).T  # (cases, input concepts)
+        # These have a row for each copy of a case. The first rows are the cases in order.
+        self.copies = imputations(task, draws=min(MOST_IMPUTATIONS, IMPUTED_CASES // task.cases.n + 1))
+        self.inputs = np.ascontiguousarray(self.encoder.many(self.copies.columns))  # (copies, input nodes)
+        known = [concept.known(self.copies.columns[concept.name]) for concept in task.inputs]
+        self.known = np.array(known).T  # (copies, input concepts)
+        self.turns = turns(task, self.copies)  # (copies, input concepts)
 
         node_counts = [len(encoding.nodes) for encoding in self.encodings]
         self.concept_of_node = np.repeat(np.arange(len(node_counts)), node_counts)  # (input nodes,)
@@ -119,11 +131,11 @@ class Dataset:
 
     @cached_property
     def bins(self) -> list[Array]:
-        """For each input concept, (cases, bins): a 1 for the bin that the case is in."""
+        """For each input concept, (cases, bins): a 1 for the bin that the case is in. A blank is in none."""
         bins = []
         for concept, encoding, nodes in zip(self.task.inputs, self.encodings, self.encoder.slices):
             cells = self.task.cases.columns[concept.name]
-            bins.append(bin_indicators(concept, encoding, self.inputs[:, nodes], cells).astype(np.float32))
+            bins.append(bin_indicators(concept, encoding, self.inputs[: len(cells), nodes], cells).astype(np.float32))
         return bins
 
     def relevance(self, rows: Array) -> Array:
@@ -153,67 +165,61 @@ class Dataset:
         return weights
 
     def batches(
-        self, training_rows: Sequence[Array], *, size: int, steps: int, dropout_share: float, dropout_weight: float
+        self, training_rows: Sequence[Array], learner: Hyperparameters, teacher: Targets | None
     ) -> Iterator[Batch]:
-        """Batches for a stack that has a network for each set of rows.
-
-        The first `dropout_share` of each batch has dropout. Each such case counts for `dropout_weight` whole ones.
-        """
-        random = self.task.random
-        dropped_answers, kept_nodes = self._dropout_masks
-        with_dropout = round(size * dropout_share)
+        """Batches for a stack that has a network for each set of rows. The first cases of each have dropout."""
+        random, size, places = self.task.random, learner.batch_size, self.copies.places
+        draw_masks = dropout.as_consulted if learner.as_consulted else dropout.at_random
+        masks = draw_masks(DROPOUT_MASKS, len(self.encodings), random)
+        with_dropout = round(size * learner.dropout_share)
         case_weights = np.ones((size, 1), np.float32)
-        case_weights[:with_dropout] = dropout_weight
+        case_weights[:with_dropout] = learner.dropout_weight
         case_weights /= case_weights.sum()
         every_target_counts = self.labelled.all() and not self.task.rule_premises
 
-        dropped = np.zeros((size, len(self.encodings)), bool)
-        first_masks = random.integers(DROPOUT_MASKS - size, size=steps)
-        for rows, first_mask in zip(islice(_shuffled_batches(training_rows, size, random), steps), first_masks):
-            masks = slice(first_mask, first_mask + with_dropout)
-            inputs = self.inputs.take(rows, axis=0)
-            inputs[:, :with_dropout] *= kept_nodes[masks]
+        first_masks = random.integers(DROPOUT_MASKS - size, size=learner.steps)
+        for rows, first in zip(_shuffled_batches(training_rows, size, random), first_masks):
+            copies, own = places[first % len(places)].take(rows), slice(first, first + with_dropout)
+            inputs, known = self.inputs.take(copies, axis=0), masks.kept[own]
+            if learner.as_consulted:
+                known = Masks(masks.questions[own], known).known(self.turns.take(copies, axis=0))
+            inputs[:, :with_dropout] *= known.take(self.concept_of_node, axis=-1)
             loss_weights = case_weights
             if not every_target_counts:
-                dropped[:with_dropout] = dropped_answers[masks]
+                dropped = np.zeros((*rows.shape, len(self.encodings)), bool)
+                dropped[:, :with_dropout] = ~known
                 loss_weights = self.loss_weights(rows, dropped) * case_weights
-            yield Batch(inputs, self.targets.take(rows, axis=0), loss_weights)
+            yield Batch(inputs, teacher(copies, known) if teacher else self.targets.take(rows, axis=0), loss_weights)
 
     def validation_set(self) -> ValidationSet:
+        random, places = self.task.random, self.copies.places
         most_whole = MOST_VALIDATION_CASES // len(self.folds)
-        most_copies = most_whole // 2
         rows_by_fold = []
         is_copy = []
         for _, held_out in self.folds:
-            whole = self.task.random.permutation(held_out)[:most_whole]
-            copies = np.resize(whole, min(most_copies, MOST_DROPOUT_COPIES * len(whole)))
-            rows_by_fold.append(np.concatenate([whole, copies]))
-            is_copy.append(np.repeat([False, True], [len(whole), len(copies)]))
+            whole = random.permutation(held_out)[:most_whole]
+            again = np.resize(whole, min(most_whole, MOST_DROPOUT_COPIES * len(whole)))
+            rows_by_fold.append(np.concatenate([whole, again]))
+            is_copy.append(np.repeat([False, True], [len(whole), len(again)]))
 
         rows = np.concatenate(rows_by_fold)
         has_dropout = np.concatenate(is_copy)
-        dropped = self._draw_dropout(len(rows)) & has_dropout[:, None]
-        inputs = self.inputs[rows] * ~dropped[:, self.concept_of_node]
+        copies = places[random.integers(len(places), size=len(rows)), rows]
+        consulted, at_random = (
+            draw(len(rows), len(self.encodings), random).known(self.turns[copies])
+            for draw in (dropout.as_consulted, dropout.at_random)
+        )
+        is_consulted = random.random((len(rows), 1)) < CONSULTED_SHARE
+        dropped = ~np.where(is_consulted, consulted, at_random) & has_dropout[:, None]
+        inputs = self.inputs[copies] * ~dropped[:, self.concept_of_node]
         fold_ends = np.cumsum([len(each) for each in rows_by_fold])
         return ValidationSet(
             inputs=np.split(inputs, fold_ends[:-1]),
             targets=self.targets[rows],
             loss_weights=self.loss_weights(rows, dropped),
-            share_known=(self.known[rows] & ~dropped).mean(axis=1),
+            count_known=(self.known[copies] & ~dropped).sum(axis=1),
             has_dropout=has_dropout,
         )
-
-    def _draw_dropout(self, cases: int) -> Array:
-        """(cases, input concepts): the answers to drop. Each case has a rate of its own, anywhere from 0 to 1."""
-        draws = self.task.random.random((cases, len(self.encodings)), np.float32)
-        rates = self.task.random.random((cases, 1), np.float32)
-        return draws < rates
-
-    @cached_property
-    def _dropout_masks(self) -> tuple[Array, Array]:
-        """The answers dropped, (masks, input concepts), and a 1 for each node that is kept, (masks, input nodes)."""
-        dropped = self._draw_dropout(DROPOUT_MASKS)
-        return dropped, (~dropped).astype(np.float32).take(self.concept_of_node, axis=1)
 
 
 def _shuffled_batches(training_rows: Sequence[Array], size: int, random: np.random.Generator) -> Iterator[Array]:

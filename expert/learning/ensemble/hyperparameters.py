@@ -8,6 +8,7 @@ import numpy as np
 BASE_STEPS = 300
 STEPS_A_CASE = 4
 LARGE_TABLE = 1000  # cases; beyond this, a larger batch pays
+OUTPUTS_TO_DOUBLE, CASES_TO_DOUBLE, MOST_GROWTH = 16, 5000, 4  # of the learner for consultations
 FIXED_SHAPE_HIDDEN_NODES = 8  # where the author gives no `hidden`; few, since this very network is kept and shown
 
 
@@ -29,6 +30,7 @@ class Hyperparameters:
     relevance_weighting: float  # from 0 to 1: how far a concept's decay falls with what it says of the goal by itself
     dropout_share: float  # of each batch, the cases that have input dropout
     dropout_weight: float = 1.0  # what such a case counts for, beside a whole one
+    as_consulted: bool = False  # whether every case has just a consultation's answers; else dropout is at random
     steps: int
     learning_rate: float  # at the first step; it falls to 0
     batch_size: int
@@ -60,6 +62,19 @@ HIGH_DROPOUT = Hyperparameters(
     steps=700,
     learning_rate=0.015,
     batch_size=96,
+)
+
+# For the few answers that a consultation has.
+CONSULTED = Hyperparameters(
+    name="consulted",
+    hidden_nodes=32,
+    weight_decay=0.1,
+    relevance_weighting=0.5,
+    dropout_share=1.0,
+    as_consulted=True,
+    steps=600,
+    learning_rate=0.008,
+    batch_size=128,
 )
 
 # For few or noisy cases.
@@ -99,6 +114,13 @@ WEAK_THEORY_PRIOR = Hyperparameters(
     theory=TheoryPrior(omega=1.5, decay_off_theory=100),
 )
 STRONG_THEORY_PRIOR = replace(WEAK_THEORY_PRIOR, weight_decay=5.0, theory=TheoryPrior(omega=2.5, decay_off_theory=300))
+
+
+def for_consultations(cases: int, outputs: int) -> Hyperparameters:
+    """Many values take more nodes and more steps to tell apart, and many cases repay them."""
+    size = min(1 + outputs / OUTPUTS_TO_DOUBLE + cases / CASES_TO_DOUBLE, MOST_GROWTH)
+    steps = min(round(CONSULTED.steps * size), BASE_STEPS + STEPS_A_CASE * cases)
+    return replace(CONSULTED, hidden_nodes=round(CONSULTED.hidden_nodes * size), steps=steps)
 
 
 def for_ensemble(cases: int, *, with_theory: bool) -> list[Hyperparameters]:

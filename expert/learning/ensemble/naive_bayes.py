@@ -27,11 +27,12 @@ def fit_naive_bayes(dataset: Dataset, rows: Array) -> Layers:
     positives[:, is_amount] = negatives[:, is_amount] = 0
 
     matrix = np.zeros((dataset.encoder.size, len(is_amount)))
-    for bins, nodes in zip(dataset.bins, dataset.encoder.slices):
+    for concept, bins, nodes in zip(dataset.task.inputs, dataset.bins, dataset.encoder.slices):
         evidence = _log_likelihood_ratios(bins.T @ positives)  # (bins, output nodes)
         if is_binary.any():
             evidence = np.where(is_binary, evidence - _log_likelihood_ratios(bins.T @ negatives), evidence)
-        matrix[nodes] = _least_squares(dataset.inputs[:, nodes], bins, evidence)
+        answered = concept.known(dataset.task.cases.columns[concept.name])[:, None]
+        matrix[nodes] = _least_squares(dataset.inputs[: len(bins), nodes] * answered, bins, evidence)
 
     log_rest = np.where(is_binary, np.log(negatives.sum(axis=0) + PSEUDOCOUNT), np.log(len(rows)))
     log_prior = np.log(positives.sum(axis=0) + PSEUDOCOUNT) - log_rest

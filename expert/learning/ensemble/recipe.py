@@ -1,7 +1,7 @@
 """The own recipe: cross-validate a few unlike base learners, stack them, merge them into one network, and calibrate.
 
-Where the author has fixed the network's shape, the best base learner is selected instead, since a merged ensemble would
-have another shape.
+They are stacked once for the cases with few answers known, and once for the rest. Where the author has fixed the
+network's shape, the best base learner is selected instead, since a merged ensemble would have another shape.
 """
 
 from collections.abc import Sequence
@@ -11,19 +11,25 @@ import numpy as np
 
 from ...knowledge.concepts import Array
 from ...knowledge.networks import Network
-from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, Calibration, Layer, TrainingReport, Weights
+from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, Calibration, Layer, Specialist, TrainingReport, Weights
 from ..backpropagation import Layers
-from ..calibration.temperature import fit_calibration
+from ..calibration.temperature import fit_by_count
 from ..task import Task, TrainedNetwork
 from . import hyperparameters
 from .base_learners import LearningCurve, is_monotone, train_base_learner
 from .dataset import Dataset, ValidationSet
+from .dropout import few_answers
 from .hyperparameters import Hyperparameters
 from .merging import WeightedNetwork, merge
 from .naive_bayes import fit_naive_bayes
-from .stacking import stacking_coefficients, validation_loss
+from .stacking import Band, band_of, stacking_coefficients, validation_loss
+from .teacher import Teacher
 
-CALIBRATION_DROPOUT_TOTAL = 3  # beside the whole cases; they inform one end of the curve, and the copies all the rest
+LEAST_INPUTS_TO_SPECIALISE = 6  # with fewer, dropout at random soon shows a network every set of answers
+# What the copies with dropout count for, as so many times the whole cases.
+DROPOUT_TOTAL = 0.1  # beside the whole cases, which matter most
+FEW_DROPOUT_TOTAL = 2  # where few answers are known; the copies of one case do not tell as much as so many cases
+CALIBRATION_DROPOUT_TOTAL = 3  # the whole cases inform one end of the curve, and the copies all the rest
 LEAST_REPORTED_SHARE = 0.005  # a smaller one would be shown as 0%
 
 
@@ -49,21 +55,30 @@ class _Ensemble:
     layers: tuple[Layer, ...]
     fold_models: Sequence[tuple[Layer, ...]]
 
+    @property
+    def out_of_fold_sums(self) -> Array:
+        by_candidate = np.array([candidate.out_of_fold_sums for candidate in self.candidates])
+        return np.einsum("lcn,ln->cn", by_candidate, self.coefficients)  # learners, cases, nodes
+
 
 def learn_by_recipe(task: Task) -> TrainedNetwork:
     dataset = Dataset(task)
     validation = dataset.validation_set()
     build = _select_best if _has_fixed_shape(task.network) else _stack
-    ensemble = build(dataset, validation)
-    weights = Weights(
-        dataset.encodings,
-        ensemble.layers,
-        dataset.heads,
-        unknowns="learned",
-        calibrations=_calibrations(dataset, ensemble, validation),
-    )
-    fold_models = [replace(weights, layers=layers) for layers in ensemble.fold_models]
-    return TrainedNetwork(weights, _report(task, ensemble), lambda: fold_models)
+    ensembles = build(dataset, validation)  # by the most inputs known in the cases that each serves
+
+    def weights_of(layer_sets: Sequence[tuple[Layer, ...]]) -> Weights:
+        specialists = tuple(map(Specialist, ensembles, layer_sets[:-1]))
+        return Weights(dataset.encodings, layer_sets[-1], dataset.heads, unknowns="learned", specialists=specialists)
+
+    weights = weights_of([each.layers for each in ensembles.values()])
+    by_ensemble = np.array([each.out_of_fold_sums for each in ensembles.values()])
+    sums = by_ensemble[weights.layer_set_for(validation.count_known), np.arange(len(validation.targets))]
+    calibrations = _calibrations(dataset, sums, validation, list(ensembles))
+    by_fold = zip(*(each.fold_models for each in ensembles.values()))
+    fold_models = [replace(weights_of(layer_sets), calibrations=calibrations) for layer_sets in by_fold]
+    report = _report(task, ensembles[len(task.inputs)])
+    return TrainedNetwork(replace(weights, calibrations=calibrations), report, lambda: fold_models)
 
 
 def _has_fixed_shape(network: Network) -> bool:
@@ -74,21 +89,40 @@ def _has_fixed_shape(network: Network) -> bool:
     return network.hidden is not None or network.thresholds is not None or bool(network.activation or network.connect)
 
 
-def _select_best(dataset: Dataset, validation: ValidationSet) -> _Ensemble:
+def _select_best(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
     learners = hyperparameters.for_fixed_shape(dataset.task.cases.n)
     best = _best(_cross_validate(dataset, learners, validation, refit=True), dataset, validation)
     (refitted,) = best.final_models
-    return _Ensemble(
+    ensemble = _Ensemble(
         candidates=[best],
         coefficients=np.ones((1, dataset.targets.shape[1])),
         layers=tuple(refitted),
         fold_models=[tuple(layers) for layers in best.fold_models],
     )
+    return {len(dataset.encodings): ensemble}
 
 
-def _stack(dataset: Dataset, validation: ValidationSet) -> _Ensemble:
+def _stack(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
     candidates = _stacking_candidates(dataset, validation)
-    coefficients = stacking_coefficients(dataset.heads, [each.out_of_fold_sums for each in candidates], validation)
+    inputs, few = len(dataset.encodings), few_answers(len(dataset.encodings))
+    has_few = validation.count_known <= few
+    stands_alone = len(candidates) == 1
+    if inputs < LEAST_INPUTS_TO_SPECIALISE or stands_alone or has_few.all():
+        return {inputs: _stacked(dataset, candidates, _mostly_whole(validation))}
+    general = _stacked(dataset, candidates, band_of(validation, ~has_few, dropout_total=DROPOUT_TOTAL))
+    consulted = _cross_validate_for_consultations(dataset, validation, general)
+    specialist = _stacked(
+        dataset, [*candidates, consulted], band_of(validation, has_few, dropout_total=FEW_DROPOUT_TOTAL)
+    )
+    return {few: specialist, inputs: general}
+
+
+def _mostly_whole(validation: ValidationSet) -> Band:
+    return band_of(validation, np.ones(len(validation.targets), bool), dropout_total=DROPOUT_TOTAL)
+
+
+def _stacked(dataset: Dataset, candidates: Sequence[_Candidate], band: Band) -> _Ensemble:
+    coefficients = stacking_coefficients(dataset.heads, [each.out_of_fold_sums for each in candidates], band)
     used = [(each, own) for each, own in zip(candidates, coefficients) if own.any() or each.always_merged]
     fold_models = [
         merge([WeightedNetwork(candidate.fold_models[fold], own) for candidate, own in used])
@@ -120,7 +154,9 @@ def _stacking_candidates(dataset: Dataset, validation: ValidationSet) -> list[_C
 
 
 def _best(candidates: Sequence[_Candidate], dataset: Dataset, validation: ValidationSet) -> _Candidate:
-    return min(candidates, key=lambda each: validation_loss(dataset.heads, each.out_of_fold_sums, validation))
+    return min(
+        candidates, key=lambda each: validation_loss(dataset.heads, each.out_of_fold_sums, _mostly_whole(validation))
+    )
 
 
 def _cross_validate(
@@ -143,6 +179,18 @@ def _cross_validate(
     return candidates
 
 
+def _cross_validate_for_consultations(dataset: Dataset, validation: ValidationSet, general: _Ensemble) -> _Candidate:
+    learner = hyperparameters.for_consultations(dataset.task.cases.n, outputs=dataset.targets.shape[1])
+    rows = _training_rows(dataset, refit=dataset.task.cases.times is not None)
+    # What the best learner has found in whole cases would be hard to find again in a few answers.
+    with_hidden_layer = [each for each in general.candidates if len(each.fold_models[0]) == 2 and not each.from_theory]
+    pretrained = _best(with_hidden_layer, dataset, validation).fold_models
+    learner = replace(learner, hidden_nodes=max(learner.hidden_nodes, len(pretrained[0][0].nodes)))
+    teacher = Teacher(dataset, general.fold_models, rows)
+    networks, _ = train_base_learner(dataset, learner, rows, teacher=teacher, pretrained=pretrained)
+    return _candidate(learner.name, networks, validation)
+
+
 def _cross_validate_naive_bayes(dataset: Dataset, validation: ValidationSet, *, refit: bool) -> _Candidate:
     networks = [fit_naive_bayes(dataset, rows) for rows in _training_rows(dataset, refit=refit)]
     return _candidate("naive Bayes", networks, validation)
@@ -163,26 +211,21 @@ def _candidate(name: str, networks: Sequence[Layers], validation: ValidationSet)
     )
 
 
-def _calibrations(dataset: Dataset, ensemble: _Ensemble, validation: ValidationSet) -> dict[str, Calibration]:
+def _calibrations(
+    dataset: Dataset, sums: Array, validation: ValidationSet, bands: Sequence[int]
+) -> dict[str, Calibration]:
     """For each goal that has chances and enough held-out cases: its temperature, by the share of the answers known."""
     task = dataset.task
     if not task.folds:
         return {}
-    by_candidate = np.array([candidate.out_of_fold_sums for candidate in ensemble.candidates])
-    sums = np.einsum("lcn,ln->cn", by_candidate, ensemble.coefficients)  # learners, cases, nodes
     calibrations = {}
     for head in dataset.heads:
         labelled_cases = np.count_nonzero(dataset.labelled[:, head.start])
         if head.activation == "linear" or labelled_cases < LEAST_CASES_TO_CALIBRATE:
             continue
-        calibrations[head.concept] = fit_calibration(
-            head.activation,
-            sums[:, head.nodes],
-            validation.targets[:, head.nodes],
-            validation.case_weights(head, dropout_total=CALIBRATION_DROPOUT_TOTAL, at_most=1),
-            validation.share_known,
-            segments=len(task.inputs),
-        )
+        case_weights = validation.case_weights(head, dropout_total=CALIBRATION_DROPOUT_TOTAL, at_most=1)
+        cases = sums[:, head.nodes], validation.targets[:, head.nodes], case_weights
+        calibrations[head.concept] = fit_by_count(head.activation, *cases, validation.count_known, bands)
     return calibrations
 
 

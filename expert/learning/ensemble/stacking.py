@@ -4,6 +4,7 @@ A learner's `sums` are those predictions, (validation cases, output nodes).
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,38 +15,51 @@ from ..losses import matched_loss
 from ..regression import fit_coefficients
 from .dataset import ValidationSet
 
-DROPOUT_TOTAL = 0.1  # what the copies with dropout count for, beside the whole cases, which matter most
 TEMPERATURE_SHRINKAGE = 4.0  # towards 1, so that a few lucky cases do not make a learner look certain
 SHARE_SHRINKAGE = 10.0  # towards equal shares: with few cases to go on, the learners count about alike
 LEAST_SHARE = 0.02  # a learner with less is not worth the nodes that it adds
 LEAST_NOISE_VARIANCE = 1e-4  # of a standardised amount; an exact fit must not divide by 0
 
 
-def validation_loss(heads: Sequence[Head], sums: Array, validation: ValidationSet) -> float:
+class Band(NamedTuple):
+    """The validation cases with a like number of answers known, for which the learners are weighed together."""
+
+    rows: Array
+    targets: Array  # (rows, output nodes)
+    weights: Array  # (rows, output nodes)
+
+
+def band_of(validation: ValidationSet, inside: Array, *, dropout_total: float) -> Band:
+    """The copies with dropout that are `inside` count together for `dropout_total` times all the whole cases."""
+    rows = np.flatnonzero(inside)
+    has_dropout = validation.has_dropout[rows, None]
+    copy_weight = min(1, dropout_total * (~validation.has_dropout).sum() / max(has_dropout.sum(), 1))
+    return Band(rows, validation.targets[rows], validation.loss_weights[rows] * np.where(has_dropout, copy_weight, 1))
+
+
+def validation_loss(heads: Sequence[Head], sums: Array, band: Band) -> float:
     """One learner's loss on all the goals, after temperature scaling, so that mere overconfidence is not counted."""
     losses = []
     for head in heads:
-        own_sums = sums[:, head.nodes]
-        targets = validation.targets[:, head.nodes]
-        case_weights = validation.case_weights(head, dropout_total=DROPOUT_TOTAL)
+        own_sums, targets = sums[band.rows, head.nodes], band.targets[:, head.nodes]
+        case_weights = band.weights[:, head.start]
         scaled = own_sums * _inverse_temperature(head, own_sums, targets, case_weights)
         losses.append(float(matched_loss(head.activation, scaled, targets) @ case_weights))
     return sum(losses)
 
 
-def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], validation: ValidationSet) -> Array:
+def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], band: Band) -> Array:
     """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal."""
     coefficients = np.empty((len(learners), heads[-1].stop))
     for head in heads:
-        sums = np.array([each[:, head.nodes] for each in learners])
-        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, validation)[:, None]
+        sums = np.array([each[band.rows, head.nodes] for each in learners])
+        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, band)[:, None]
     return coefficients
 
 
-def _coefficients_for_goal(head: Head, sums: Array, validation: ValidationSet) -> Array:
+def _coefficients_for_goal(head: Head, sums: Array, band: Band) -> Array:
     """(learners,), from sums of (learners, cases, the goal's nodes): each one's inverse temperature times its share."""
-    targets = validation.targets[:, head.nodes]
-    case_weights = validation.case_weights(head, dropout_total=DROPOUT_TOTAL)
+    targets, case_weights = band.targets[:, head.nodes], band.weights[:, head.start]
     predicts = np.array([each.any() for each in sums])  # naive Bayes says nothing of an amount
     scales = np.where(predicts, [_inverse_temperature(head, each, targets, case_weights) for each in sums], 0)
     if head.activation == "linear":
@@ -72,4 +86,4 @@ def _inverse_temperature(head: Head, sums: Array, targets: Array, case_weights: 
 def _noise_variance(sums: Array, targets: Array, case_weights: Array) -> float:
     """The mean squared error of the best learner."""
     least_loss = min(matched_loss("linear", each, targets) @ case_weights for each in sums)
-    return max(least_loss * 2 / case_weights.sum(), LEAST_NOISE_VARIANCE)
+    return max(least_loss * 2 / (case_weights.sum() or 1), LEAST_NOISE_VARIANCE)

@@ -82,7 +82,7 @@ Places = dict[int, Point]  # of a layer's drawn nodes, by their index
 
 
 def network(weights: Weights) -> str:
-    names = node_names(weights)
+    names = node_names(weights, weights.layers)
     connections = [
         (lower, upper, matrix)
         for upper, layer in enumerate(weights.layers, 1)

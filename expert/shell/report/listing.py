@@ -38,16 +38,30 @@ def _show_network(name: str, network: Description, everything: bool) -> None:
     terminal.table(("concept", "encoding"), network["encodings"].items())
     for each in network["theory"]:
         say(f"  {each['rule']}\n    {each['fate']}")
-    for number, layer in enumerate(network["layers"], 1):
-        say(f"\nLayer {number}", bold=True)
-        if everything or len(layer["nodes"]) * len(layer["reads"]) <= WHOLE_UP_TO:
-            _show_all_weights(layer)
+    _show_layers(network["layers"], "", everything)
+    for each in network["specialists"]:
+        when = f"where at most {count(each['most_known'], 'answer')} {'is' if each['most_known'] == 1 else 'are'} known"
+        if everything or _is_traced(each):
+            _show_layers(each["layers"], f", {when}", everything)
         else:
-            _show_strongest_weights(layer)
+            say(f"\nOther layers serve {when}; --all prints them.", dim=True)
     if "untraced" in network:
         say(f"\nThis case: {network['untraced']}.")
     if "input_values" in network:
         _show_forward_pass(network)
+
+
+def _is_traced(layer_set: Description) -> bool:
+    return "I" in layer_set["layers"][0]
+
+
+def _show_layers(layers: list[Description], when: str, everything: bool) -> None:
+    for number, layer in enumerate(layers, 1):
+        say(f"\nLayer {number}{when}", bold=True)
+        if everything or len(layer["nodes"]) * len(layer["reads"]) <= WHOLE_UP_TO:
+            _show_all_weights(layer)
+        else:
+            _show_strongest_weights(layer)
 
 
 def _show_all_weights(layer: Description) -> None:
@@ -73,7 +87,8 @@ def _show_forward_pass(network: Description) -> None:
     for node, value in zip(network["inputs"], network["input_values"]):
         if value or len(network["inputs"]) <= ALL_INPUTS_UP_TO:
             rows.append((node, "", "", f"{value:.4f}"))
-    for layer in network["layers"]:
+    [serving] = filter(_is_traced, [*network["specialists"], network])
+    for layer in serving["layers"]:
         for node, total, threshold, output in zip(layer["nodes"], layer["I"], layer["thresholds"], layer["O"]):
             rows.append((node, f"{total:.4f}", f"{threshold:.4f}", f"{output:.4f}"))
     terminal.table(("node", "Ij", "θj", "Oj"), rows)

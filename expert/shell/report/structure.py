@@ -1,5 +1,6 @@
 """What a knowledge base is made of, as JSON: its topology, encodings and weights, by concept name."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,9 @@ def describe(kb: KnowledgeBase, answers: dict[str, str] | None = None) -> Descri
     }
 
 
-def node_names(weights: Weights) -> list[tuple[str, ...]]:
+def node_names(weights: Weights, layers: Sequence[Layer]) -> list[tuple[str, ...]]:
     """Layer by layer. The inputs are layer 0."""
-    return [weights.input_nodes, *(layer.nodes for layer in weights.layers)]
+    return [weights.input_nodes, *(layer.nodes for layer in layers)]
 
 
 def _network(kb: KnowledgeBase, name: str) -> Description:
@@ -52,7 +53,10 @@ def _network(kb: KnowledgeBase, name: str) -> Description:
     return {
         "inputs": list(weights.input_nodes),
         "encodings": {each.concept: _encoding(model.concepts[each.concept], each) for each in weights.encodings},
-        "layers": [_layer(weights, layer) for layer in weights.layers],
+        "layers": _layers(weights, weights.layers),
+        "specialists": [
+            {"most_known": each.most_known, "layers": _layers(weights, each.layers)} for each in weights.specialists
+        ],
         "training": _origin_of_weights(network, report),
         "theory": [{"rule": rule.text, "fate": fate} for rule, fate in zip(network.theory, fates)],
     }
@@ -64,12 +68,14 @@ def _origin_of_weights(network: Network, report: TrainingReport | None) -> str:
     return "typed in" if network.weights else "its theory, with no cases"
 
 
-def _layer(weights: Weights, layer: Layer) -> Description:
+def _layers(weights: Weights, layers: Sequence[Layer]) -> list[Description]:
+    names = node_names(weights, layers)
+    of_outputs = listed(dict.fromkeys(head.activation for head in weights.heads))
+    return [_layer(layer, of_outputs if layer is layers[-1] else layer.activation, names) for layer in layers]
+
+
+def _layer(layer: Layer, activation: str, names: Sequence[tuple[str, ...]]) -> Description:
     """Its matrix has a row for each upper node, as in a source."""
-    activation = layer.activation
-    if layer is weights.layers[-1]:
-        activation = listed(dict.fromkeys(head.activation for head in weights.heads))
-    names = node_names(weights)
     return {
         "nodes": list(layer.nodes),
         "activation": activation,
@@ -120,7 +126,7 @@ def _indicators(concept: Concept, encoding: Encoding) -> list[str]:
 
 
 def _add_forward_pass(network: Description, memory: WorkingMemory, name: str) -> None:
-    """Adds one case's input values, and each layer's sums `I` and outputs `O`."""
+    """Adds one case's input values, and the sums `I` and outputs `O` of each layer that serves it."""
     compiled = memory.engine.networks[name]
     unknown = [each.name for each in compiled.inputs if not each.known(memory.cells[each.name][0])]
     if unknown and (compiled.completes or any(each.means for each in memory.outputs[name].values())):
@@ -128,9 +134,11 @@ def _add_forward_pass(network: Description, memory: WorkingMemory, name: str) ->
         network["untraced"] = f"{listed(unknown)} {how}, so its outputs are a mean over many completed cases"
         return
     outputs: list[Any] = []  # of each layer, the inputs first
-    sums = forward(compiled.layers, compiled.encoder.many(memory.cells)[0], outputs)
+    serving = int(compiled.weights.layer_set_for(compiled.count_known(memory.cells)[0]))
+    layers, described = compiled.weights.layer_sets[serving], [*network["specialists"], network][serving]
+    sums = forward(layers, compiled.encoder.many(memory.cells)[0], outputs)
     outputs.append(activate(compiled.weights.heads, sums))
-    for description, layer, own in zip(network["layers"], compiled.layers, outputs[1:]):
+    for description, layer, own in zip(described["layers"], layers, outputs[1:]):
         terms = [outputs[lower] @ matrix for lower, matrix in zip(layer.reads, layer.matrices)]
         description["I"] = np.sum(terms, 0).tolist()
         description["O"] = own.tolist()

@@ -1,0 +1,69 @@
+"""The last stage of training: what a consultation needs, once the networks have their weights."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..cases.folds import Cases, Fold, activity
+from ..inference.engine import Engine
+from ..inference.working_memory import WorkingMemory
+from ..knowledge.answers import Answers
+from ..knowledge.concepts import Number, Word
+from ..knowledge.model import Model
+from ..knowledge.weights import Training, Weights
+from .answer_model import MOST_STRATA, AnswerModelFit, strata_of
+from .calibration.stopping import MOST_CASES, HeldOut, rarity_weights, risk_factors
+from .replays import Questioner
+
+COUNTED_CASES = 20_000  # whose verdicts show how rare each value is
+
+
+def with_answer_model(
+    model: Model,
+    training: Training,
+    cases: Cases,
+    fold_weights: Sequence[Mapping[str, Weights]],
+    folds: Sequence[Fold],
+    random: np.random.Generator,
+) -> Training:
+    """Adds the model of answers, and the factors on the risk of stopping. Some case must answer some question."""
+    asked = {name: each for name, each in model.asked.items() if name in cases.columns}
+    recorded = [name for name in (*model.goals, *model.networks_for) if name in cases.columns]
+    words = (each for each in map(model.concepts.get, recorded) if isinstance(each, Word))
+    stratifier = next((each.name for each in words if len(each.values) <= MOST_STRATA), "")
+    strata = cases.columns[stratifier] if stratifier else strata_of(activity(model.concepts, cases, recorded[:1]))
+    fit = AnswerModelFit(asked, cases, strata, random, steps=_steps(model, training.weights), limits=model.limits)
+    training = replace(training, latent_classes=fit.latent_classes(stratifier))
+    goals = [model.concepts[name] for name in model.goals if model.learned(name)]
+    if not goals:
+        return training
+
+    answers = Answers(cases.columns, cases.n).only(asked)
+    costs = np.array([asked[name].cost for name in fit.names])
+    held_out = []
+    for weights, (_, test) in zip(fold_weights, folds):
+        engine = Engine(model, replace(training, weights=weights, latent_classes=fit.latent_classes(stratifier, test)))
+        rows = random.permutation(test)[: math.ceil(MOST_CASES / len(folds))]
+        turns = Questioner(fit, costs, without=test).turns(fit.categories[rows], random)
+        held_out.append(HeldOut(engine, answers.take(rows), dict(zip(fit.names, turns.T))))
+    factors = risk_factors(held_out, goals, random)
+
+    some = answers.take(random.permutation(cases.n)[:COUNTED_CASES])
+    verdicts = WorkingMemory(Engine(model, training), some, strict=False).cells
+    with_values = (goal for goal in goals if goal.values)
+    return replace(
+        training,
+        latent_classes=replace(fit.latent_classes(stratifier), risk_factor=factors.overall),
+        value_weights={
+            goal.name: rarity_weights(goal, verdicts[goal.name]) * factors.by_value[goal.name] for goal in with_values
+        },
+    )
+
+
+def _steps(model: Model, weights: Mapping[str, Weights]) -> dict[str, list[float]]:
+    """By number concept, where the networks' step nodes turn."""
+    encodings = (each for network in weights.values() for each in network.encodings)
+    numbers = (each for each in encodings if isinstance(model.concepts[each.concept], Number))
+    return {each.concept: each.table[0, each.steps].tolist() for each in numbers}
