@@ -13,7 +13,7 @@ import yaml
 from sklearn import datasets
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -33,6 +33,9 @@ TABLES = [
     "ai4i2020",
     "adult",
 ]
+CLASS_TABLES = ["australian", "bupa", "glass1", "ionosphere", "page-blocks", "segment", "tae", "vehicle2", "wdbc"]
+NUMBER_TABLES = ["autoMPG6", "casp", "compactiv", "insurance", "laser", "mortgage"]
+DIAGNOSIS_TABLES = ["pathfinder", "child", "spam", "mz4", "dxy"]  # each has a fixed test set
 
 
 def shared(*parts: str) -> Path:
@@ -41,16 +44,29 @@ def shared(*parts: str) -> Path:
     return Path(os.environ["EXPERT_DATA"], *parts)
 
 
-def table(name: str) -> pd.DataFrame:
-    """The first 10,000 rows of adult, or all of any other table. The goal is the last column."""
-    rows = 10_000 if name == "adult" else None
-    path = shared("data", f"{name}.csv")
-    frame = pd.read_csv(path, keep_default_na=False, na_values=[""], nrows=rows).dropna(axis=1, how="all")
+def read(path: Path, rows: int | None = None) -> pd.DataFrame:
+    frame = pd.read_csv(path, keep_default_na=False, na_values=[""], nrows=rows)
     return frame.astype(dict.fromkeys(frame.select_dtypes(bool), str))
 
 
+def fixed_split(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    train, test = (read(shared("diagnosis", f"{name}.{part}.csv")) for part in ("train", "test"))
+    return train, test
+
+
+def table(name: str) -> pd.DataFrame:
+    """The first 10,000 rows of adult, or all of any other table. The goal is the last column."""
+    if name in DIAGNOSIS_TABLES:
+        return pd.concat(fixed_split(name), ignore_index=True)
+    path = shared("data" if name in TABLES else "numeric", f"{name}.csv")
+    return read(path, 10_000 if name == "adult" else None).dropna(axis=1, how="all")
+
+
 def folds(frame: pd.DataFrame, seed: int = 0) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(frame, frame.iloc[:, -1]):
+    """Stratified, unless the goal is an amount."""
+    goal = frame.iloc[:, -1]
+    is_amount = pd.api.types.is_numeric_dtype(goal) and goal.nunique() > 10
+    for train, test in (KFold if is_amount else StratifiedKFold)(5, shuffle=True, random_state=seed).split(frame, goal):
         yield frame.iloc[train], frame.iloc[test]
 
 

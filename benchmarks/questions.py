@@ -1,85 +1,219 @@
-"""Consultations on held-out cases: how many questions they ask, how honestly they stop, and how a tree compares."""
+"""Consultations on held-out cases: how many questions they ask, how honestly they stop, and how two peers compare."""
 
 import sys
 import warnings
 from multiprocessing import Pool
 
 import numpy as np
-from common import TABLES, folds, geometric_mean, header, pipeline, row, table
-from sklearn.tree import DecisionTreeClassifier
+import yaml
+from common import (
+    CLASS_TABLES,
+    DIAGNOSIS_TABLES,
+    NUMBER_TABLES,
+    TABLES,
+    fixed_split,
+    folds,
+    geometric_mean,
+    header,
+    read,
+    row,
+    shared,
+    table,
+)
+from question_peers import NaiveBayes, PrunedTree
+from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import expert
 from expert.api.loading import parsed_source
 from expert.authoring.evaluation.replay import replay
+from expert.inference.sameness import same_cells, tolerance
 
-AGAINST_TREE = ("soybean", "dermatology", "car", "splice", "heart_cleveland")
 WIDE = ("soybean", "dermatology", "mushroom", "splice")
-CERTAINTIES = [0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.88, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99]
+SYMPTOM_TABLES = ("dxy", "mz4")
+DEFAULT = 0.99
+CERTAINTIES = [0, 0.3, 0.45, 0.55, 0.62, 0.68, 0.74, 0.8, 0.85, 0.89, 0.92, 0.95, 0.97, 0.98, DEFAULT]
 CASES_A_FOLD = 300
+CASES_AGAINST_PEERS = 1000  # over all the folds
+FOLD_SEED = 10  # the settings were worked out on other folds
+LEAST_TIMES_GIVEN = 30  # for a value's agreement to count
+HIGH_CONFIDENCE = 0.85
+PROCEDURES = {  # after Turney, 1995; any other answer costs 1
+    "blood": {"cost": 7, "gives": ["cholesterol", "fasting_sugar_over_120"]},
+    "ECG": {"cost": 15, "gives": ["resting_ecg"]},
+    "treadmill": {"cost": 87, "gives": ["max_heart_rate", "exercise_angina", "st_depression", "st_slope"]},
+    "scan": {"cost": 103, "gives": ["thal"]},
+    "angiography": {"cost": 101, "gives": ["major_vessels"]},
+}
 
 
-def tree_on(train, test):
-    """The distinct concepts on each case's path through a CART tree, and its errors."""
-    model = pipeline(DecisionTreeClassifier(random_state=0)).fit(train.iloc[:, :-1], train.iloc[:, -1])
-    (_, words, names), (_, _, numbers) = model[0].transformers_[:2]
-    concept_of = [name for name, values in zip(names, words[-1].categories_ if names else []) for _ in values] + numbers
-
-    def questions(frame):
-        paths, tests = model[-1].decision_path(model[0].transform(frame.iloc[:, :-1])), model[-1].tree_.feature
-        return np.mean([len({concept_of[tests[node]] for node in path.indices if tests[node] >= 0}) for path in paths])
-
-    return questions(train), questions(test), 1 - model.score(test.iloc[:, :-1], test.iloc[:, -1])
+def splits(name):
+    return [fixed_split(name)] if name in DIAGNOSIS_TABLES else list(folds(table(name), FOLD_SEED))
 
 
-def replayed(kb, frame, certainties):
-    """For each certainty: the questions asked, the share of verdicts equal to the full one, and the error."""
+def document(name):
+    """The drafted source. In a table of symptoms, one that was not recorded is `absent`."""
+    frame = table(name)
+    drafted = yaml.safe_load(expert.draft(frame, frame.columns[-1]))
+    if name in SYMPTOM_TABLES:
+        symptoms = list(frame.columns[:-1])
+        drafted["concepts"] |= {each: {"values": ["yes", "no", "absent"], "blank": "absent"} for each in symptoms}
+        drafted["networks"]["main"]["inputs"] = symptoms
+    return drafted
+
+
+def trained(drafted, train, seed=0):
+    return expert.train(yaml.safe_dump(drafted, sort_keys=False, allow_unicode=True), train, seed=seed)
+
+
+def replayed(kb, frame, certainties=(DEFAULT,), **how):
+    """The consultations, the verdicts with all the answers, and the truth's cells."""
     goal, source = kb.goals[0], parsed_source(kb)
     cases = source.cases(source.table(frame))
-    asked, verdicts = replay(kb.engine, cases, goal, certainties)
-    full, truth = kb.decide_many(frame)[goal].cells[:, None], cases.columns[goal][:, None]
-    return np.array([asked.mean(0), (verdicts == full).mean(0), (verdicts != truth).mean(0)])
+    return replay(kb.engine, cases, goal, certainties, **how), kb.decide_many(frame)[goal], cases.columns[goal]
 
 
-def measure(job):
-    name, fold = job
-    warnings.simplefilter("ignore")
-    threadpool_limits(1)
-    frame = table(name)
-    train, test = list(folds(frame, 10))[fold]
-    test = test.sample(min(len(test), CASES_A_FOLD), random_state=0)
-    kb = expert.loads(expert.draft(frame, frame.columns[-1]), train)
-    if name not in AGAINST_TREE:
-        return len(test), len(kb.questions), *replayed(kb, test, [0.99])[:, 0]
-    budget, tree_questions, tree_error = tree_on(train, test)
-    within = replayed(kb, train.sample(min(len(train), CASES_A_FOLD), random_state=0), CERTAINTIES)[0] <= budget
-    results = replayed(kb, test, CERTAINTIES)
-    questions, _, error = results[:, max(within.sum() - 1, 0)]  # the certainty is chosen on training cases
-    return len(test), len(kb.questions), *results[:, -1], questions, error, tree_questions, tree_error
+def some(frame, most):
+    return frame.sample(min(len(frame), most), random_state=0)
+
+
+def in_parallel(work, jobs):
+    with Pool(2, threadpool_limits, (1,)) as pool:
+        return pool.map(work, jobs, 1)
+
+
+def _stops(name):
+    drafted, parts, found = document(name), splits(name), []
+    for train, test in parts:
+        kb = trained(drafted, train)
+        stops, full, truth = replayed(kb, some(test, 5 * CASES_A_FOLD // len(parts)))
+        goal, verdicts = kb.concepts[kb.goals[0]], stops.verdicts[:, 0]
+        same = same_cells(goal, verdicts, full.cells, tolerance(kb.engine, goal))
+        found.append([stops.questions[:, 0], same, full.cells, verdicts == truth, stops.confidence[:, 0]])
+    return len(kb.questions), np.hstack(found)
+
+
+def stopping(names):
+    names = names or [*TABLES, *CLASS_TABLES, "stroke", *DIAGNOSIS_TABLES, *NUMBER_TABLES]
+    results = dict(zip(names, in_parallel(_stops, names)))
+    header(
+        *("table", "cases", "questions", "asked", "same as the full verdict %", "the worst value's %", "error %"),
+        *("stated less right", f"above {HIGH_CONFIDENCE:.0%}"),
+    )
+    for name, (size, (asked, same, full, right, confidence)) in results.items():
+        figures = [len(asked), size, f"{asked.mean():.1f}", f"{100 * same.mean():.1f}"]
+        if name in NUMBER_TABLES:
+            row(name, *figures, *[""] * 4)
+            continue
+        values, counts = np.unique(full, return_counts=True)
+        worst = min(same[full == each].mean() for each in values[counts >= LEAST_TIMES_GIVEN])
+        gaps = 100 * (confidence - right)
+        high = f"{gaps[confidence > HIGH_CONFIDENCE].mean():+.1f}" if (confidence > HIGH_CONFIDENCE).any() else ""
+        row(name, *figures, f"{100 * worst:.1f}", f"{100 * (1 - right.mean()):.1f}", f"{gaps.mean():+.1f}", high)
+    wide = [(results[name][1][0].mean(), results[name][0]) for name in WIDE if name in results]
+    print("\nOn the wide tables: {:.1f} of {:.0f} questions.".format(*np.sum([(0, 0), *wide], axis=0)))
+
+
+def _at(questions, curve):
+    """The error at so many questions on average: as if each case were dealt at random to the two nearest settings."""
+    return np.interp(questions, *np.array(sorted(map(tuple, curve))).T)
+
+
+def _beside_peers(name):
+    drafted, parts = document(name), splits(name)
+    drafted["concepts"][drafted["networks"]["main"]["outputs"][0]]["watch"] = []  # the peers give only a verdict
+    ours, bayes, tree = [], [], []
+    for train, test in parts:
+        test = some(test, CASES_AGAINST_PEERS // len(parts))
+        stops, _, truth = replayed(trained(drafted, train), test, CERTAINTIES)
+        ours.append(np.column_stack([stops.questions.mean(0), (stops.verdicts != truth[:, None]).mean(0)]))
+        bayes.append(NaiveBayes(train, blanks=name in SYMPTOM_TABLES).consult(test))
+        tree.append(PrunedTree(train).consult(test))
+    ours, bayes, (tree_asks, tree_error) = (np.mean(each, axis=0) for each in (ours, bayes, tree))
+    we_ask, our_error = ours[-1]
+    return tree_asks, tree_error, _at(tree_asks, ours), we_ask, _at(we_ask, bayes), our_error
+
+
+def peers(names):
+    names = names or [*TABLES, *CLASS_TABLES, "stroke", *DIAGNOSIS_TABLES]
+    results = np.array(in_parallel(_beside_peers, names))
+    header("table", "the tree asks", "its error %", "ours", "we ask", "naive Bayes's error %", "ours")
+    for name, figures in zip(names, results * [1, 100, 100, 1, 100, 100]):
+        row(name, *(f"{each:.1f}" for each in figures))
+    theirs, ours = results[:, [1, 4]].round(4), results[:, [2, 5]].round(4)
+    print(f"\nOf {len(names)} tables, ahead of both on {(ours < theirs).all(1).sum()}", end=" ")
+    print(f"and behind one on {(ours > theirs).any(1).sum()}.")
+    for who, own, other in zip(("the tree", "naive Bayes"), ours.T, theirs.T):
+        both = (own > 0) & (other > 0)
+        ratio = geometric_mean(own[both] / other[both])
+        print(f"Errors: {ratio:.2f} of those of {who}; at worst {100 * (own - other).max():+.1f} points.")
+
+
+def _stroke():
+    found = []
+    for train, test in splits("stroke"):
+        stops, full, truth = replayed(trained(document("stroke"), train), test)
+        found.append([truth, stops.probabilities[:, 0, 1], full.probabilities[:, 1], stops.questions[:, 0]])
+    truth, at_stop, with_all, asked = np.hstack(found)
+    areas = (roc_auc_score(truth, each) for each in (at_stop, with_all))
+    return "stroke: AUC {:.3f} at the stop and {:.3f} with all answers; {:.1f} questions".format(*areas, asked.mean())
+
+
+def _hypothyroid():
+    found = []
+    for train, test in splits("hypothyroid"):
+        patients = test[test.iloc[:, -1].str.startswith("primary")].assign(TSH=np.nan)
+        stops, full, truth = replayed(trained(document("hypothyroid"), train), patients)
+        found.append([stops.verdicts[:, 0] == truth, full.cells == truth])
+    at_stop, with_all = np.hstack(found)
+    return f"primary hypothyroid with TSH withheld: {at_stop.sum()} of {len(at_stop)}; {with_all.sum()} by all the rest"
+
+
+def _pathfinder():
+    train, test = fixed_split("pathfinder")
+    kb, bayes, errors = trained(document("pathfinder"), train), NaiveBayes(train), []
+    for most in (3, 5, 8):
+        stops, _, truth = replayed(kb, test, most=most)
+        ours = np.mean(stops.verdicts[:, 0] != truth)
+        errors.append(f"{ours:.1%} after {most} (naive Bayes {bayes.error_after(test, most):.1%})")
+    return f"Pathfinder's error: {', '.join(errors)}"
+
+
+def _symptoms(name):
+    """Ten questions at most, after the symptoms that the patient first reported."""
+    (train, test), reported = fixed_split(name), read(shared("diagnosis", f"{name}.test.explicit.csv")).iloc[:, :-1]
+    found = []
+    for seed in range(5):
+        kb = trained(document(name), train, seed)
+        for count, own in reported.notna().groupby(reported.notna().sum(axis=1)):
+            given = {symptom: column.to_numpy() for symptom, column in own.items()}
+            cases = test.loc[test.index[own.index]]
+            stops, _, truth = replayed(kb, cases, most=count + 10, given=given)
+            found.append([stops.verdicts[:, 0] == truth, stops.questions[:, 0]])
+    right, asked = np.hstack(found).mean(1)
+    return f"{name}: {right:.1%} right in {asked:.1f} questions"
+
+
+def _heart():
+    found = []
+    for train, test in splits("heart_cleveland"):
+        stops, full, truth = replayed(trained(document("heart_cleveland") | {"procedures": PROCEDURES}, train), test)
+        found.append([stops.cost[:, 0], stops.verdicts[:, 0] != truth, full.cells != truth])
+    return "heart_cleveland: it spends {:.0f} and errs in {:.1%}; {:.1%} with all".format(*np.hstack(found).mean(1))
+
+
+def _hard_case(name):
+    if name in SYMPTOM_TABLES:
+        return _symptoms(name)
+    return {"pathfinder": _pathfinder, "stroke": _stroke, "hypothyroid": _hypothyroid, "heart": _heart}[name]()
+
+
+def hard(names):
+    print(*in_parallel(_hard_case, names or ["mz4", "pathfinder", "stroke", "hypothyroid", "dxy", "heart"]), sep="\n")
 
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or TABLES
-    with Pool(2) as pool:
-        results = {name: np.array(pool.map(measure, [(name, fold) for fold in range(5)], 1)) for name in names}
-    means = {name: np.average(each, 0, each[:, 0]) for name, each in results.items()}
-    header("table", "cases", "questions", "asked at 0.99", "equal to the full verdict %", "error %")
-    for name, (_, size, asked, equal, error, *_) in means.items():
-        row(
-            name,
-            int(results[name][:, 0].sum()),
-            round(size),
-            f"{asked:.1f}",
-            f"{100 * equal:.1f}",
-            f"{100 * error:.1f}",
-        )
-    wide = [means[name] for name in WIDE if name in means]
-    print(
-        f"\nOn the wide tables: {sum(each[2] for each in wide):.1f} of {sum(each[1] for each in wide):.0f} questions."
-    )
-    header("table", "asked", "error %", "the tree asks", "its error %")
-    against = {name: means[name][5:] for name in AGAINST_TREE if name in means}
-    for name, (asked, error, tree_asked, tree_error) in against.items():
-        row(name, f"{asked:.2f}", f"{100 * error:.1f}", f"{tree_asked:.2f}", f"{100 * tree_error:.1f}")
-    ratios = [geometric_mean([each[at] / each[at + 2] for each in against.values()]) for at in (0, 1)]
-    print(f"\nGeometric means: {ratios[0]:.2f} of the tree's questions, {ratios[1]:.2f} of its errors.")
+    warnings.simplefilter("ignore")
+    parts = {"stopping": stopping, "peers": peers, "hard": hard}
+    for part in sys.argv[1:2] or parts:
+        parts[part](sys.argv[2:])
