@@ -1,7 +1,7 @@
 """A consultation's steps and a verdict's explanation, as their users get them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..inference.consultation.dialogue import Choice, Consultation, Status
@@ -93,7 +93,7 @@ class Explanation(Reasons):
         parts = ("goal", "value", "reason", "proof", "supporting", "opposing", "caveats")
         return {
             **{part: plain(getattr(self, part)) for part in parts},
-            "chain": [plain(asdict(link)) for link in self.chain],
+            "chain": [link.to_dict() for link in self.chain],
             "counterfactuals": [each.to_dict() for each in self.counterfactuals],
             "verdict": self.verdict.to_dict(),
         }

@@ -34,6 +34,8 @@ class Verdict(TypedDict):
     advice: str | None
     # Of a number: the least and the greatest that it could be, with None for an open end.
     bounds: NotRequired[list[float | None] | None]
+    # Of a number from a network: where the truth lies nine times in ten.
+    interval: NotRequired[list[float] | None]
     # With a fusion or strengths.
     belief: NotRequired[ByValue | None]
     plausibility: NotRequired[ByValue | None]

@@ -85,6 +85,8 @@ def _columns(name: str, verdicts: Verdicts) -> dict[str, Array]:
         columns[f"{name}_bounds"] = np.full(len(verdicts), None, object)
         vague = np.isnan(verdicts.value)
         columns[f"{name}_bounds"][vague] = for_each(_range, *verdicts.bounds[vague].T)
+    if verdicts.interval is not None and verdicts.concept in verdicts.model.networks_for:
+        columns[f"{name}_interval"] = for_each(_range, *verdicts.interval.T)
     return columns
 
 

@@ -81,6 +81,11 @@ class Verdicts:
         return np.array(pairs, float).reshape(-1, 2)
 
     @property
+    def interval(self) -> Array | None:
+        """(cases, 2)."""
+        return self.results.interval
+
+    @property
     def outputs(self) -> Array | None:
         return self.results.outputs
 
@@ -139,7 +144,7 @@ class Verdicts:
         """Those of the JSON."""
         fields = list(FIELDS)
         if isinstance(self.results.concept, Number):
-            fields.append("bounds")
+            fields += ("bounds", "interval")
         if self.results.evidence:
             fields += EVIDENCE_FIELDS
         if self.usual_shares:
@@ -215,6 +220,19 @@ class Verdict:
         """For a number from formulas: what it is sure to lie between, with None for an open end."""
         bounds = self._all.results.bounds
         return None if bounds is None else plain_bounds(*bounds[self._row].tolist())
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """For a number from a network: where the truth lies nine times in ten, given what is known."""
+        if (intervals := self._all.interval) is None:
+            return None
+        low, high = intervals[self._row].tolist()
+        return None if math.isnan(low) else (low, high)
+
+    @property
+    def decimals(self) -> int | None:
+        """For a number from a network: as many as its error supports, for `round`. Sentences show no more."""
+        return self._all.results.decimals(self._row)
 
     @property
     def outputs(self) -> dict[str, float] | None:

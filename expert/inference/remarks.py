@@ -1,6 +1,6 @@
 """Typed remarks: what inference has to say, before it is put into anyone's words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ..knowledge.concepts import Answer
@@ -122,6 +122,7 @@ class EarlierEstimate:
 
     concept: str
     value: Answer
+    decimals: int | None = field(default=None, compare=False)  # that its error supports
 
 
 @dataclass(frozen=True)

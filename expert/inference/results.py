@@ -13,8 +13,10 @@ from .evidence.fusion import FusedEvidence
 from .facts import narrowed_to_cells
 from .familiarity import discounted
 from .guarantees import unchangeable
+from .intervals import intervals
 from .notices import notices
 from .plan import chances_of
+from .precision import supported_decimals
 from .remarks import Origin
 from .working_memory import WorkingMemory
 
@@ -111,6 +113,17 @@ class ConceptResults:
         concludes_nothing = ~has_value & (dependencies.of(self._name).questions == 0) & (not self.concept.formula)
         bounds[provisional | concludes_nothing | (self.cells == self.concept.marks.inapplicable)] = np.nan
         return bounds
+
+    @cached_property
+    def interval(self) -> Array | None:
+        """(cases, 2), for a number. NaN where it has none."""
+        return intervals(self._memory, self._name) if isinstance(self.concept, Number) else None
+
+    def decimals(self, row: int) -> int | None:
+        """Those that a network's number is shown to. None for any other verdict."""
+        if self.interval is None:
+            return None
+        return supported_decimals(self._memory, self._name, row, self.interval[row].tolist())
 
     @cached_property
     def outputs(self) -> Array | None:

@@ -8,9 +8,13 @@ import numpy as np
 from ..knowledge.concepts import Answer, Array, Concept, Number
 from ..knowledge.concepts.partial import AGREEMENT
 from .engine import Engine
+from .spread import central_range
 from .working_memory import WorkingMemory
 
-TOLERANCE_SHARE = 1 / 20  # of its span, by which a number that rests on a network may move
+# By how much a number that rests on a network may move. The two are alike where there are no outliers, since the
+# middle nine tenths of the amounts then take about two thirds of their span.
+SHARE_OF_CENTRAL_RANGE = 0.075
+SHARE_OF_DECLARED_RANGE = 0.05  # where there are no past amounts
 AS_SHOWN = 1e-6  # numbers that are typed, or come from other weights, agree at most to the six digits that are shown
 
 
@@ -18,9 +22,10 @@ def tolerance(engine: Engine, concept: Concept) -> float:
     """How far a number may move and count as the same: as the author says; else not at all, unless it is learned."""
     if concept.tolerance is not None or not isinstance(concept, Number) or not engine.model.learned(concept.name):
         return concept.tolerance or 0.0
-    tally = engine.training.tallies.get(concept.name)
-    low, high = (tally and tally.span) or concept.range or (0, 0)
-    return (high - low) * TOLERANCE_SHARE
+    if (usual := central_range(engine.training.tallies.get(concept.name))) is not None:
+        return usual * SHARE_OF_CENTRAL_RANGE
+    low, high = concept.range or (0, 0)
+    return (high - low) * SHARE_OF_DECLARED_RANGE
 
 
 def _near(these: Any, those: Any, tolerance: float, precision: float) -> Any:

@@ -136,6 +136,21 @@ class Familiarity:
 
 
 @dataclass(frozen=True, eq=False)
+class ErrorQuantiles:
+    """How far below and above a network's number the truth lay, in all but a twentieth of the held-out cases each.
+
+    Each of those two margins is a line: an intercept, and a slope on the number's distance from `origin`.
+    """
+
+    importances: Array  # (inputs,), which sum to 1. A case's ignorance is the sum over the inputs that it lacks
+    origin: float
+    complete: Array  # (2, 2): the two lines, for a case that lacks no input
+    levels: Array  # (levels,) of ignorance, ascending
+    by_ignorance: Array  # (levels, 2, 2): the lines for the other cases
+    never_negative: bool  # as no past amount was
+
+
+@dataclass(frozen=True, eq=False)
 class Tally:
     """How often the cases gave each answer for one concept."""
 
@@ -202,6 +217,7 @@ class Training:
     # By goal, (values,): the factor on the chance of missing each, under which certainty held for held-out cases.
     value_weights: Mapping[str, Array] = field(default_factory=dict)
     familiarities: Mapping[str, Familiarity] = field(default_factory=dict)  # by the concept that a network concludes
+    error_quantiles: Mapping[str, ErrorQuantiles] = field(default_factory=dict)  # by the number, likewise
     cases: int = 0
     cases_hash: str = ""
     seed: int = 0

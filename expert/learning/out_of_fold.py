@@ -10,6 +10,7 @@ from ..inference.networks.network import CompiledNetwork
 from ..inference.networks.output import NetworkOutput
 from ..knowledge.concepts import Array, Number
 from ..knowledge.weights import Weights
+from .outliers import wild_labels
 from .task import Task
 
 NEVER_HELD_OUT = -1  # as the earliest cases are, in folds by time
@@ -38,7 +39,10 @@ class OutOfFold:
 
 
 def held_out_scores(task: Task, outputs: Mapping[str, NetworkOutput], rows: Array) -> dict[str, float]:
-    """By goal: the accuracy, or the mean absolute error. `rows` are the task's cases among those of the outputs."""
+    """By goal: the accuracy, or the mean absolute error without wild labels.
+
+    `rows` are the task's cases among those of the outputs.
+    """
     scores = {}
     held_out = np.isin(np.arange(len(rows)), np.concatenate([test for _, test in task.folds]))
     for concept in task.outputs:
@@ -46,6 +50,8 @@ def held_out_scores(task: Task, outputs: Mapping[str, NetworkOutput], rows: Arra
         scored = held_out & concept.known(truth) & concept.known(said)
         if concept.name in task.rule_premises:
             scored &= ~task.rule_premises[concept.name].any(1)
+        if isinstance(concept, Number):
+            scored[scored] = ~wild_labels(said[scored], truth[scored])
         if scored.any():
             each = abs(said - truth) if isinstance(concept, Number) else said == truth
             scores[concept.name] = float(each[scored].mean())

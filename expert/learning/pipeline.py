@@ -21,10 +21,11 @@ from ..knowledge.concepts import Array, Number, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
-from ..knowledge.weights import Credibility, Familiarity, Tally, Training, TrainingReport, Weights
+from ..knowledge.weights import Credibility, ErrorQuantiles, Familiarity, Tally, Training, TrainingReport, Weights
 from ..knowledge.words import count, quoted
 from .calibration.credibility import learn_credibility
 from .calibration.familiarity import learn_familiarity
+from .calibration.intervals import learn_error_quantiles
 from .case_checks import check_cases
 from .classic import learn_classically
 from .consulting import with_answer_model
@@ -85,6 +86,7 @@ class Pipeline:
         self.reports: dict[str, TrainingReport] = {}
         self.credibilities: dict[str, Credibility] = {}
         self.familiarities: dict[str, Familiarity] = {}
+        self.error_quantiles: dict[str, ErrorQuantiles] = {}
         self.warnings: list[str] = []
         strata = activity(model.concepts, cases, [name for name in model.networks_for if name in cases.columns])
         self.folds: Sequence[Fold] = folds(strata, cases, min(FOLDS, cases.n), self.random)
@@ -170,6 +172,7 @@ class Pipeline:
         self._check_converged(network, weights, report)
         trained = self._put_network(step, weights, fold_models() if self._needs_fold_models(network) else ())
         self._learn_familiarity(network, weights)
+        self.error_quantiles |= learn_error_quantiles(task, trained, self.memory.cells, rows)
         if network.theory:
             some = rows[:REVIEWED_CASES]
             facts: Facts = {name: self.memory.cells[name][some] for name in (*step.inputs, *step.required)}
@@ -212,6 +215,7 @@ class Pipeline:
             tallies=self.tallies,
             credibilities=self.credibilities,
             familiarities=self.familiarities,
+            error_quantiles=self.error_quantiles,
             unseen_pairs=unseen_pairs(asked.values(), answers),
             cases=self.cases.n,
             cases_hash=cases_hash(self.cases),

@@ -12,6 +12,7 @@ from ..inference.remarks import (
 from ..knowledge.concepts import Answer, Concept, Several
 from ..knowledge.model import Model
 from ..knowledge.words import listed, numeral
+from .estimates import rounded
 from .results import Verdict
 from .shares import sureness
 
@@ -46,8 +47,9 @@ def _caveat(model: Model, verdict: Verdict, remark: Caveat) -> str:
         case EarlierDoubt(name, value, chance):
             earlier = _fact(model.concepts[name], value)
             return f"It rests on an earlier verdict that is in doubt: {earlier}, with a chance of {sureness(chance)}."
-        case EarlierEstimate(name, value):
-            return f"It rests on an estimate that may be off: {_fact(model.concepts[name], value)}."
+        case EarlierEstimate(name, value, decimals):
+            estimate = _fact(model.concepts[name], rounded(model.concepts[name], value, decimals))
+            return f"It rests on an estimate that may be off: {estimate}."
         case LikelierValue(value, chance):
             rival = goal.call(value)
             standing = f"it probably includes {rival} too" if isinstance(goal, Several) else f"{rival} is likelier"

@@ -10,6 +10,7 @@ from ..knowledge.concepts import Answer, Concept, Several, Word
 from ..knowledge.concepts.partial import Bounds
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
+from . import estimates
 from .caveats import caveat_sentences
 from .remarks import notice
 from .results import Explanation, Verdict
@@ -32,7 +33,7 @@ LEAST_SHARE = 0.005  # of a value that is shown among the leaders
 class Line(NamedTuple):
     """A line beside a verdict."""
 
-    kind: Literal["caveat", "watched", "evidence", "pending", "missing", "notice", "advice"]
+    kind: Literal["interval", "caveat", "watched", "evidence", "pending", "missing", "notice", "advice"]
     text: str
 
 
@@ -84,7 +85,8 @@ def watched_chances(concept: Concept, verdict: Verdict, under_headline: bool = T
 def value(concept: Concept, verdict: Verdict, by_label: bool = False) -> str:
     """The value; or the bounds of a number that has none yet."""
     if verdict.value is not None:
-        return concept.call(verdict.value) if by_label else concept.say(verdict.value)
+        shown = estimates.rounded(concept, verdict.value, verdict.decimals)
+        return concept.call(shown) if by_label else concept.say(shown)
     return _within(concept, verdict.bounds) or "no verdict"
 
 
@@ -115,6 +117,8 @@ def leaders(concept: Concept, verdict: Verdict, most: int = 3) -> list[tuple[str
 
 
 def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[Line]:
+    if interval := estimates.interval(model.concepts[verdict.concept], verdict):
+        yield Line("interval", interval)
     yield from (Line("caveat", text) for text in caveat_sentences(model, verdict))
     yield from (Line("watched", text) for text in watched_chances(model.concepts[verdict.concept], verdict))
     yield from (Line("evidence", text) for text in _evidence(model, verdict))
@@ -186,15 +190,18 @@ def _are(model: Model, names: Sequence[str], state: str) -> str:
 
 
 def what_ifs(model: Model, goal: str, counterfactuals: Sequence[Counterfactual]) -> list[str]:
+    concept = model.concepts[goal]
+    outcomes = (concept.call(estimates.rounded(concept, each.value, each.decimals)) for each in counterfactuals)
     return [
-        f"If {facts(model, each.changes, 'were')}, it would be {model.concepts[goal].call(each.value)}."
-        for each in counterfactuals
+        f"If {facts(model, each.changes, 'were')}, it would be {outcome}."
+        for each, outcome in zip(counterfactuals, outcomes)
     ]
 
 
 def _link(concept: Concept, link: Link) -> str:
     verb = "has" if isinstance(concept, Several) else "is"
-    said = f"{concept.wording} {verb} {_within(concept, link.bounds) or concept.call(link.value)}"
+    shown = estimates.rounded(concept, link.value, link.decimals)
+    said = f"{concept.wording} {verb} {_within(concept, link.bounds) or concept.call(shown)}"
     match link.kind:
         case "rule":
             return f"Rule {link.name} concludes that {said}: {link.text}."

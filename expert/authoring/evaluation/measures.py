@@ -1,5 +1,6 @@
 """The figures of one goal, from its predictions. docs/python.md lists them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +50,20 @@ class _Yardstick:
         near = same_cells(self.goal, verdicts, self.truth, self.tolerance, AS_SHOWN)
         return self.mean(np.where(self.goal.known(self.truth), near, np.nan))
 
+    def root_mean_square_error(self, verdicts: Array) -> float | None:
+        mean_square = self.mean(self.scores(verdicts) ** 2)
+        return None if mean_square is None else math.sqrt(mean_square)
+
+    def coverage(self, intervals: Array) -> Figures | None:
+        """Over the cases with a truth and an interval: the share of the truths inside, and the mean width."""
+        low, high = intervals.T
+        both = self.goal.known(self.truth) & ~np.isnan(low)
+        if not both.any():
+            return None
+        some, low, high = self.take(both), low[both], high[both]
+        inside = (low <= some.truth) & (some.truth <= high)
+        return {"cases": len(inside), "inside": some.mean(inside), "width": some.mean(high - low)}
+
     def mistake_cost(self, verdicts: Array) -> float | None:
         return self.mean(metrics.mistake_costs(self.goal, verdicts, self.truth)) if self.goal.mistakes else None
 
@@ -78,11 +93,16 @@ def measures(model: Model, goal: Concept, found: Predictions, subgroups: Sequenc
         "auc": cases.auc(found.probabilities),
         "mistake_cost": cases.mistake_cost(found.verdicts),
         "within_tolerance": cases.within_tolerance(found.verdicts),
+        "coverage": cases.coverage(found.intervals),
     }
     if goal.mistakes:
         figures["baseline_costs"] = {name: cases.mistake_cost(cells) for name, cells in found.baselines.items()}
     if isinstance(goal, Number):
         figures["tolerance"] = float(np.median(found.tolerance))
+        figures["rmse"] = cases.root_mean_square_error(found.verdicts)
+        figures["baseline_rmse"] = {
+            name: cases.root_mean_square_error(cells) for name, cells in found.baselines.items()
+        }
     else:
         figures["values"] = metrics.precision_and_recall(goal, found.verdicts, found.truth)
         figures["calibration"] = metrics.calibration(found.confidence, scores)
@@ -99,6 +119,7 @@ def measures(model: Model, goal: Concept, found: Predictions, subgroups: Sequenc
         sample = cases.take(rows, found.sampling_weights)
         figures["consultations"] = _consultations(sample, found.replay, _has_prices(model, goal))
         figures["all_answers"] = _quality(sample, sample.full, found.confidence[rows], found.probabilities[rows])
+        figures["all_answers"]["coverage"] = sample.coverage(found.intervals[rows])
     return figures
 
 
@@ -124,12 +145,14 @@ def _subgroup(cases: _Yardstick) -> Figures:
 def _fault_tolerance(cases: _Yardstick, found: Predictions) -> dict[str, list[Figures]]:
     curves: dict[str, list[Figures]] = {}
     for fault, verdicts in found.under_faults.items():
-        point = {
+        point: Figures = {
             "share": fault.share,
             "score": cases.score(verdicts),
             "within_tolerance": cases.within_tolerance(verdicts),
             "same_as_full": cases.same_as_full(verdicts),
         }
+        if fault in found.intervals_withheld:
+            point["coverage"] = cases.coverage(found.intervals_withheld[fault])
         curves.setdefault(fault.kind, []).append(point)
     return curves
 
@@ -143,6 +166,7 @@ def _consultations(sample: _Yardstick, stops: Replay, has_prices: bool) -> list[
             "cost": sample.mean(stops.cost[:, at]) if has_prices else None,
             "same_as_full": sample.same_as_full(stops.verdicts[:, at]),
             "agreement": metrics.agreement(sample.goal, stops.verdicts[:, at], sample.full, sample.weights),
+            "coverage": sample.coverage(stops.intervals[:, at]),
             **_quality(sample, stops.verdicts[:, at], stops.confidence[:, at], stops.probabilities[:, at]),
         }
         for at, certainty in enumerate(CERTAINTIES)

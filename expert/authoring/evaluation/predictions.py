@@ -8,6 +8,7 @@ import numpy as np
 
 from ...cases.folds import Cases
 from ...inference.engine import Engine
+from ...inference.intervals import intervals
 from ...inference.results import Results
 from ...inference.sameness import tolerance
 from ...inference.working_memory import WorkingMemory
@@ -33,9 +34,11 @@ class Predictions:
     verdicts: Array
     confidence: Array
     probabilities: Array  # (cases, values); a number has no values
+    intervals: Array  # (cases, 2), with NaN for none
     tolerance: Array  # within which two numbers are the same
     baselines: dict[str, Array]
     under_faults: dict[Fault, Array]
+    intervals_withheld: dict[Fault, Array]  # under the faults that withhold answers
     sampling_weights: Array  # 0 where a case was not replayed
     replay: Replay | None  # a row for each of the others
 
@@ -54,10 +57,12 @@ def predict(
     random = np.random.default_rng(seed)
     answers = test.answers.only(model.asked)
     results = Results(WorkingMemory(engine, answers))
-    under_faults = {
-        fault: WorkingMemory(faulty_engine, faulty_answers, strict=False).cells
-        for fault, faulty_engine, faulty_answers in faults.injected(engine, answers, random)
-    }
+    under_faults, intervals_withheld = {}, {}
+    for fault, faulty_engine, faulty_answers in faults.injected(engine, answers, random):
+        memory = WorkingMemory(faulty_engine, faulty_answers, strict=False)
+        under_faults[fault] = memory.cells
+        if fault.kind == "withheld":
+            intervals_withheld[fault] = {goal: intervals(memory, goal) for goal in goals}
     predictions = {}
     for goal in goals:
         concept, verdicts = model.concepts[goal], results.of(goal)
@@ -70,9 +75,11 @@ def predict(
             verdicts=verdicts.cells,
             confidence=verdicts.confidence,
             probabilities=np.empty((test.n, 0)) if verdicts.probabilities is None else verdicts.probabilities,
+            intervals=intervals(results.memory, goal),
             tolerance=np.full(test.n, tolerance(engine, concept)),
             baselines=_baselines(model, concept, past, test),
             under_faults={fault: cells[goal] for fault, cells in under_faults.items()},
+            intervals_withheld={fault: found[goal] for fault, found in intervals_withheld.items()},
             sampling_weights=weights,
             replay=stops,
         )
@@ -92,9 +99,11 @@ def pooled(folds: Sequence[Predictions]) -> Predictions:
         verdicts=np.concatenate([fold.verdicts for fold in folds]),
         confidence=np.concatenate([fold.confidence for fold in folds]),
         probabilities=np.concatenate([fold.probabilities for fold in folds]),
+        intervals=np.concatenate([fold.intervals for fold in folds]),
         tolerance=np.concatenate([fold.tolerance for fold in folds]),
         baselines=_end_to_end([fold.baselines for fold in folds]),
         under_faults=_end_to_end([fold.under_faults for fold in folds]),
+        intervals_withheld=_end_to_end([fold.intervals_withheld for fold in folds]),
         sampling_weights=np.concatenate([fold.sampling_weights for fold in folds]),
         replay=Replay(**_end_to_end(replays)) if replays else None,
     )

@@ -24,6 +24,7 @@ class Replay:
     cost: Array  # of all the answers in hand, the given ones too
     verdicts: Array  # cells
     confidence: Array
+    intervals: Array  # (cases, certainties, 2)
     probabilities: Array  # (cases, certainties, values); a number has no values
 
     @classmethod
@@ -35,6 +36,7 @@ class Replay:
             cost=np.zeros(shape),
             verdicts=np.full(shape, goal.marks.unknown, goal.dtype),
             confidence=np.full(shape, np.nan),
+            intervals=np.full((*shape, 2), np.nan),
             probabilities=np.full((*shape, len(goal.values)), np.nan),
         )
 
@@ -127,5 +129,7 @@ def _record(stops: Replay, node: _Node, consultation: Consultation, certainty: f
     stops.cost[here] = consultation.cost
     stops.verdicts[here] = verdict.cells[0]
     stops.confidence[here] = verdict.confidence[0]
+    if verdict.interval is not None:
+        stops.intervals[here] = verdict.interval[0]
     if verdict.probabilities is not None:
         stops.probabilities[here] = verdict.probabilities[0]

@@ -148,4 +148,5 @@ def _alternatives(results: Results, concept: Concept) -> Iterator[tuple[float, i
 def _earlier_estimates(results: Results, goal: str) -> Iterator[EarlierEstimate]:
     for concept in _earlier_scored(results, goal):
         if isinstance(concept, Number) and not results.memory.ruled(concept.name)[0]:
-            yield EarlierEstimate(concept.name, results.of(concept.name).answer(0))
+            estimate = results.of(concept.name)
+            yield EarlierEstimate(concept.name, estimate.answer(0), estimate.decimals(0))

@@ -1,10 +1,10 @@
 """The rules, networks and formulas behind one case's verdict."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
-from ...knowledge.concepts import Answer
+from ...knowledge.concepts import Answer, plain
 from ...knowledge.concepts.partial import Bounds, plain_bounds
 from ...knowledge.expressions import concepts_in
 from ..distinct import places
@@ -29,6 +29,10 @@ class Link:
     text: str = ""
     because: str = ""
     bounds: Bounds | None = None  # of a number that has no value
+    decimals: int | None = field(default=None, compare=False, repr=False)  # that a network's number is shown to
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain({name: part for name, part in asdict(self).items() if name != "decimals"})
 
 
 Links = Iterator[tuple[Link, Sequence[str]]]  # each with the concepts that it read
@@ -56,7 +60,7 @@ def _links(results: Results, name: str) -> Links:
     if concept.formula:
         yield Link(name, value, "formula", name, concept.formula_text, bounds=bounds), concepts_in(concept.formula)
     if not memory.ruled(name)[0]:
-        yield from _networks(memory, name)
+        yield from _networks(memory, name, results.of(name).decimals(0))
     if name in memory.denied:
         yield from _ruled_out(memory, name)
     if name in memory.rulings:
@@ -89,13 +93,13 @@ def _ruled_out(memory: WorkingMemory, name: str) -> Links:
         yield Link(name, names[value], "veto", ""), ()
 
 
-def _networks(memory: WorkingMemory, name: str) -> Links:
+def _networks(memory: WorkingMemory, name: str, decimals: int | None) -> Links:
     concept, scores = memory.model.concepts[name], memory.scores[name]
     networks = memory.model.networks_for.get(name, [])
     for place, network in enumerate(networks):
         if not isinstance(scores, FusedEvidence) or scores.heard[place][0]:
             said = concept.answer(memory.outputs[network.name][name].cells()[0])
-            yield Link(name, said, "network", network.name), network.inputs
+            yield Link(name, said, "network", network.name, decimals=decimals), network.inputs
     if fusion := memory.model.fusions.get(name):
         yield Link(name, concept.answer(scores.cells()[0]), "fusion", fusion.name, fusion.rule), ()
 

@@ -1,7 +1,7 @@
 """The nearest changes to a case that give another verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ from ...knowledge.answers import Answers
 from ...knowledge.concepts import Among, Answer, Array, Between, Cell, Concept, Number, Several, plain
 from ..answer_model import telling_numbers
 from ..networks.completions import possible
+from ..precision import decimals_to_show
 from ..propagation import chance_of_value, own_chances
-from ..results import Results
+from ..results import ConceptResults, Results
 from ..rules.formulas import Miscalculation
 from ..sameness import same_verdicts
 from ..working_memory import WorkingMemory
@@ -30,6 +31,7 @@ ROUND_STEPS = 8  # a proposed number is round enough for at least so many round 
 class Counterfactual:
     changes: dict[str, Answer]
     value: Answer
+    decimals: int | None = field(default=None, compare=False, repr=False)  # that a network's number is shown to
 
     def to_dict(self) -> dict[str, Any]:
         return {"changes": plain(self.changes), "value": plain(self.value)}
@@ -192,4 +194,12 @@ class CounterfactualSearch:
         ):
             return None
         changes = {name: self.concepts[name].answer(cell) for name, cell in self._cells_after(trial).items()}
-        return Counterfactual(changes, Results(later).of(self.goal).answer(0))
+        outcome = Results(later).of(self.goal)
+        return Counterfactual(changes, outcome.answer(0), self._decimals(outcome))
+
+    def _decimals(self, outcome: ConceptResults) -> int | None:
+        """Those that a network's number supports; or more, if it would then read as no change."""
+        decimals, now = outcome.decimals(0), self.memory.cells[self.goal][0]
+        if decimals is None or not outcome.concept.known(now):
+            return decimals
+        return max(decimals, decimals_to_show(outcome.cells[0] - now))

@@ -61,6 +61,8 @@ def _at_the_stop(measures: Measures) -> Figure:
                 "stated confidence": percent(confidence["stated"]),
                 "right, where stated": NOTHING if every_case_has_one else percent(confidence["right"]),
                 "within tolerance": percent(stop["within_tolerance"]),
+                "inside the interval": percent(stop["coverage"] and stop["coverage"]["inside"]),
+                "its width": amount(stop["coverage"] and stop["coverage"]["width"]),
                 "AUC": area(stop["auc"] and stop["auc"]["overall"]),
                 "cost of mistakes": amount(stop["mistake_cost"]),
             }

@@ -16,6 +16,8 @@ HEADER_CHARACTERS = 60  # where the values' names take more, the matrix's column
 
 def figures(measures: Measures) -> Iterator[Figure]:
     yield _baselines(measures)
+    if measures["coverage"]:
+        yield _coverage(measures)
     if measures["mistake_cost"] is not None:
         yield _mistake_costs(measures)
     if measures.get("values"):
@@ -38,16 +40,30 @@ def figures(measures: Measures) -> Iterator[Figure]:
 def _baselines(measures: Measures) -> Figure:
     measure = measures["measure"]
     guess = "the majority guess" if measure == "accuracy" else "the median"
-    rows = [("this knowledge base", with_interval(measure, measures)), (guess, score(measure, measures["majority"]))]
+    header = ["", f"{measure} (95% interval)"]
+    rows = [["this knowledge base", with_interval(measure, measures)], [guess, score(measure, measures["majority"])]]
     if measures["tree"] is not None:
-        rows.append(("a decision tree", score(measure, measures["tree"])))
+        rows.append(["a decision tree", score(measure, measures["tree"])])
+    if "rmse" in measures:
+        header.append("root mean square error")
+        of_baselines = measures["baseline_rmse"]
+        for row, error in zip(rows, [measures["rmse"], of_baselines["majority"], of_baselines.get("tree")]):
+            row.append(amount(error))
     if measures["no_verdict"]:
-        rows.append(("cases with no verdict", str(measures["no_verdict"])))
+        rows.append(["cases with no verdict", str(measures["no_verdict"]), ""][: len(header)])
     caption = ""
     if measures["within_tolerance"] is not None:
         share, tolerance = percent(measures["within_tolerance"]), amount(measures["tolerance"])
         caption = f"In {share} of the cases, the verdict is within its tolerance ({tolerance}) of the truth."
-    return Figure(measure.capitalize(), ("", f"{measure} (95% interval)"), rows, caption=caption)
+    return Figure(measure.capitalize(), header, rows, caption=caption)
+
+
+def _coverage(measures: Measures) -> Figure:
+    trials = {"none": measures["coverage"]}
+    trials |= {sentences.percent(each["share"]): each["coverage"] for each in measures["faults"]["withheld"]}
+    rows = [(name, percent(each["inside"]), amount(each["width"])) for name, each in trials.items() if each]
+    caption = "A verdict's interval is meant to hold the truth nine times in ten, however much is known."
+    return Figure("Prediction intervals", (FAULTS["withheld"], "truths inside", "mean width"), rows, caption=caption)
 
 
 def _mistake_costs(measures: Measures) -> Figure:

@@ -20,6 +20,13 @@ _REFERENCE = "#/components/schemas/{model}"
 _RESULTS = (json_forms.Turn, json_forms.Explanation, json_forms.KnowledgeBase, json_forms.Health, json_forms.Error)
 _NULL = {"type": "null"}
 _PAIR = {"minItems": 2, "maxItems": 2}
+_PAIRED_FIELDS = (
+    ("Verdict", "bounds"),
+    ("Verdict", "interval"),
+    ("Link", "bounds"),
+    ("Question", "range"),
+    ("ListedConcept", "range"),
+)
 _PARTLY_KNOWN_WORD = {
     "type": "string",
     "pattern": "^not .|. or .",
@@ -52,7 +59,7 @@ def closed_object(properties: Schema) -> Schema:
 def components(model: Model) -> dict[str, Schema]:
     """By name: each type of `json_forms`, and `Decision`, `Answers` and `Case`."""
     schemas = _result_schemas()
-    for form, field in (("Verdict", "bounds"), ("Link", "bounds"), ("Question", "range"), ("ListedConcept", "range")):
+    for form, field in _PAIRED_FIELDS:
         as_list, _null = schemas[form]["properties"][field]["anyOf"]
         as_list |= _PAIR
     schemas["Question"]["properties"]["concept"] = one_of(model.asked)
@@ -92,10 +99,10 @@ def _verdict(any_verdict: Schema, goal: Concept) -> Schema:
     fields = verdict["properties"]
     if isinstance(goal, Number):
         value = {"type": "number"}  # a network's estimate need not be whole, or within the range
-        verdict["required"].append("bounds")
+        verdict["required"] += ["bounds", "interval"]
     else:
         value = goal.schema()
-        del fields["bounds"]
+        del fields["bounds"], fields["interval"]
     fields["value"] = {"anyOf": [value, _NULL], "description": goal.wording}
     return verdict
 
