@@ -35,11 +35,12 @@ def intervals(memory: WorkingMemory, name: str) -> Array:
 
 def margins(quantiles: ErrorQuantiles, amounts: Array, lacking: Array) -> Array:
     """(cases, 2): how far each interval goes below and above. `lacking` is (cases, inputs), from 0 to 1."""
-    ignorance = lacking @ quantiles.importances
+    # Any one unknown answer makes it a case with gaps. One that is only partly unknown takes it that part of the way.
+    part = lacking.max(1)
+    ignorance = lacking @ quantiles.importances / np.where(part > 0, part, 1)
     by_level = quantiles.by_ignorance.reshape(len(quantiles.levels), -1)
     with_gaps = np.column_stack([np.interp(ignorance, quantiles.levels, each) for each in by_level.T]).reshape(-1, 2, 2)
-    # Any one unknown answer makes it a case with gaps. A partly known one takes it part of the way.
-    lines = quantiles.complete + lacking.max(1)[:, None, None] * (with_gaps - quantiles.complete)
+    lines = quantiles.complete + part[:, None, None] * (with_gaps - quantiles.complete)
     return lines[..., 0] + lines[..., 1] * abs(amounts - quantiles.origin)[:, None]
 
 

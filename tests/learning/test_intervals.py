@@ -90,6 +90,14 @@ def test_a_partly_known_answer_is_partly_unknown(kb):
     assert width(kb, district="outer or inner") > width(kb)
 
 
+def test_it_holds_the_truth_where_an_answer_is_a_range(kb):
+    cases = houses(500, seed=3)
+    truth = cases.pop("price")
+    ranges = np.array([f"{start} to {start + 40}" for start in cases["area"] // 40 * 40])
+    low, high = kb.decide_many(rows(cases | {"area": ranges}))["price"].interval.T
+    assert 0.85 < np.mean((low <= truth) & (truth <= high)) < 0.96
+
+
 def test_it_keeps_within_the_range(kb):
     assert kb.decide(HOUSE | {"area": 0})["price"].interval[0] >= 0
     narrow = replace(kb.concepts["price"], range=(11_000, 13_000))

@@ -31,6 +31,7 @@ LEAST_GROUP = 100  # copies, so that five lie in each tail
 EVEN_IMPORTANCE = 0.1  # is shared by all the inputs: one that adds nothing to the others may still tell much by itself
 GROWTHS = (0.0, 0.3, 0.6, 0.8, 0.95)  # the shares of a typical margin that may be in proportion to the amount
 LEAST_GAIN = 0.02  # of the quantile loss; a growth that gains less is taken for chance
+CHANCE_GAIN = 5  # over the number of cases, is added to that: the best of several growths fits a few cases by luck
 ORIGIN_TAIL = 0.02  # of the amounts, that may lie nearer to 0 than the origin does
 STORED_DIGITS = 3  # so that no case's own error can be read back
 
@@ -180,20 +181,22 @@ def _groups(rows: Array, ignorance: Array) -> list[Array]:
 def _lines(group: _Errors) -> Array:
     """(2, 2): the margins below and above, each as an intercept and a slope on the size of the amount."""
     cases = len(np.unique(group.cases))
-    level = min(1 - TAIL, (cases - 1) / (cases + 1))  # never so high that the one worst case decides
-    return _rounded(np.array([_line(side * group.errors, group.sizes, level) for side in (-1, 1)]))
+    # The conformal rank goes by the cases, not by their copies. It is never so high that the one worst case decides.
+    level = min((1 - TAIL) * (cases + 1), cases - 1) / cases
+    least_gain = LEAST_GAIN + CHANCE_GAIN / cases
+    return _rounded(np.array([_line(side * group.errors, group.sizes, level, least_gain) for side in (-1, 1)]))
 
 
-def _line(errors: Array, sizes: Array, level: float) -> tuple[float, float]:
+def _line(errors: Array, sizes: Array, level: float, least_gain: float) -> tuple[float, float]:
     """The conformal quantile of the errors over their scale, with the growth of that scale that fits them best."""
     typical = float(np.median(sizes)) or float(sizes.mean()) or 1.0
     fits = []
     for growth in GROWTHS:
         scales = 1 - growth + growth * sizes / typical
-        margin = max(float(np.quantile(errors / scales, level, method="weibull")), 0)
+        margin = max(float(np.quantile(errors / scales, level, method="interpolated_inverted_cdf")), 0)
         beyond = np.minimum(errors, np.quantile(errors, 1 - TAIL / 10, method="lower")) - margin * scales
         loss = np.maximum(level * beyond, (level - 1) * beyond).mean()  # the pinball loss, with the worst errors cut
-        fits.append((loss * (1 + LEAST_GAIN * (growth > 0)), margin * (1 - growth), margin * growth / typical))
+        fits.append((loss * (1 + least_gain * (growth > 0)), margin * (1 - growth), margin * growth / typical))
     _, intercept, slope = min(fits)
     return intercept, slope
 
