@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..cases.binding import BadCells, bind
 from ..cases.files import PathLike
-from ..cases.folds import Cases, cases_of
+from ..cases.folds import Cases, cases_of, copies_among, notes_on_copies
 from ..cases.readers import read
 from ..cases.table import Format, Table
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.weights import Training
-from ..knowledge.words import is_blank, spell
+from ..knowledge.words import count, is_blank, spell
 from ..language.builder import build
 from ..language.source import Document, Source, SourceError
 from ..language.writers import to_dsl, to_yaml
@@ -178,14 +178,23 @@ def evaluate(
     table = found.table(cases if test is None else test)
     subgroups = None if by is None else _subgroups(table, by)
     if test is None:
-        return evaluator.cross_validate(found.cases(table, bad_cells, group, time), folds, subgroups)
+        return evaluator.cross_validate(_noting_copies(found.cases(table, bad_cells, group, time)), folds, subgroups)
 
     held_out = found.cases(table, bad_cells, labelled=False)
     past = found.cases(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
     training = found.ready.engine.training if found.ready and cases is None else None
     if _was_trained_on(held_out, training, past):
         log.warning("%s holds the very cases that it was trained on, so these figures flatter it", table.origin)
+    elif past is not None and (copies := copies_among(found.model, past, held_out)):
+        copied = "1 copy of a training case" if copies == 1 else f"{copies:,} copies of training cases"
+        log.warning("%s holds %s in %s, so these figures flatter it", table.origin, copied, count(held_out.n, "case"))
     return evaluator.test(training, past, held_out, subgroups)
+
+
+def _noting_copies(cases: Cases) -> Cases:
+    for note in notes_on_copies(cases):
+        log.warning("%s", note)
+    return cases
 
 
 def _subgroups(table: Table, column: str) -> list[str]:
@@ -224,7 +233,7 @@ def tune(
 
     found = parsed_source(kb)
     grid = tuning.Grid(rates=rates, momenta=momenta, hidden=hidden, scales=scales or {}, iterations=iterations)
-    known = found.cases(found.table(cases), bad_cells, group, time)
+    known = _noting_copies(found.cases(found.table(cases), bad_cells, group, time))
     workers = Workers(jobs, scheduler, progress)
     return tuning.tune(found.document, found.model, known, network, grid, folds, seed, workers)
 

@@ -69,7 +69,7 @@ class ParsedSource:
         labelled: bool = True,
     ) -> "Cases":
         from ..cases.binding import BadCells, bind
-        from ..cases.folds import cases_of
+        from ..cases.folds import cases_of, with_copies
         from ..learning.pipeline import columns_needed
 
         if not len(table):
@@ -77,7 +77,7 @@ class ParsedSource:
         needed = [name for name in columns_needed(self.model, table.names) if labelled or name in self.model.asked]
         answers = bind(table, self.model, self.model.concepts, needed, bad := BadCells(bad_cells))
         bad.report()
-        return cases_of(table, answers, group, time)
+        return with_copies(self.model, cases_of(table, answers, group, time))
 
     def trained(self, cases: "Cases | None", seed: int = 0, progress: "Progress | None" = None) -> KnowledgeBase:
         from ..learning.pipeline import train

@@ -1,10 +1,11 @@
 """Assembling training sets. Each function takes any table and leaves it as it was. Cases are numbered from 1."""
 
 import heapq
+import logging
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -16,11 +17,13 @@ from ..knowledge.errors import ExpertError
 from ..knowledge.words import as_number, count, fold, is_blank, numeral, spell
 from . import folds
 from .binding import BadCells, column_of
+from .copies import find_copies
 from .numerals import numbers
 from .readers import read
 from .table import Table, concatenated
 
 Goals = str | Sequence[str] | None  # the output columns; by default, the last one
+log = logging.getLogger("expert")
 
 
 class Outputs:
@@ -84,20 +87,32 @@ def split(
 ) -> tuple[Table, Table]:
     """A training set and a test set, with like shares of each output.
 
-    Cases that share a `group` stay on one side. With `time`, the latest cases are the test set.
+    Copies, and cases that share a `group`, stay on one side. With `time`, the latest cases are the test set.
     """
     if not 0 < test < 1:
         raise ExpertError(f"the test set's share lies between 0 and 1, not at {test:g}")
     outputs = Outputs(found := read(table), goal, several)
-    cases, shares = folds.cases_of(found, Answers(outputs.columns, len(found)), group, time), [1 - test, test]
-    parts = (
-        folds.in_time(cases, shares)
-        if time
-        else folds.deal(outputs.activity, shares, cases.groups, np.random.default_rng(seed))
-    )
+    cases = folds.cases_of(found, Answers(outputs.columns, len(found)), group, time)
+    skipped = {*outputs.places, *(found.place(name) for name in (group, time) if name)}
+    cases = replace(cases, copies=find_copies(_comparable(found, skipped), list(outputs.columns.values())))
+    for note in folds.notes_on_copies(cases):
+        log.warning("%s", note)
+    parts = folds.parts_of(outputs.activity, cases, [1 - test, test], np.random.default_rng(seed))
     if parts.all() or not parts.any():
         raise ExpertError(f"{found.origin} has too few cases, groups or times to give both sets some")
     return found.take(np.flatnonzero(parts == 0)), found.take(np.flatnonzero(parts))
+
+
+def _comparable(table: Table, skipped: set[int]) -> list[Array]:
+    """The other columns, as codes. One in which every cell differs, as an id's do, would hide every copy."""
+    columns = []
+    for column in (column for place, column in enumerate(table.columns) if place not in skipped):
+        cells, which = column.coded()
+        codes: dict[object, int] = {}
+        coded = np.array([codes.setdefault(_key(cell), len(codes)) for cell in cells], np.int32)[which]
+        if len(codes) < len(table):
+            columns.append(coded)
+    return columns
 
 
 def shuffle(table: Any, seed: int = 0, *, alternate: bool = False, goal: Goals = None) -> Table:

@@ -1,18 +1,22 @@
 """Dealing cases into parts that are alike: training and test sets, and the folds of cross-validation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..knowledge.answers import Answers
 from ..knowledge.concepts import Array, Columns, Concept, Number
 from ..knowledge.errors import ExpertError
-from ..knowledge.words import fold, is_blank, spell
+from ..knowledge.model import Model
+from ..knowledge.words import count, fold, is_blank, spell
+from .copies import count_copies, find_copies
 from .dates import times
 from .table import Table
 
 Fold = tuple[Array, Array]  # the rows to train on, and the rows held out
+
+LARGEST_JOINED_SHARE = 0.5  # of the cases; a group that copies have joined to more than this leaves too little to deal
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,14 @@ class Cases:
     groups: Array | None = None
     times: Array | None = None
     partial: Columns = field(default_factory=dict)  # as in `Answers`; training reads the stand-ins in `columns`
+    copies: Array | None = None  # (cases,): a number that copies of one another share
 
     def take(self, rows: Array) -> "Cases":
-        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        groups, times, copies = (
+            None if each is None else each[rows] for each in (self.groups, self.times, self.copies)
+        )
         some = self.answers.take(rows)
-        return Cases(some.columns, some.n, groups, times, some.partial)
+        return Cases(some.columns, some.n, groups, times, some.partial, copies)
 
     @property
     def answers(self) -> Answers:
@@ -49,6 +56,61 @@ def group_numbers(table: Table, name: str) -> Array:
 def cases_of(table: Table, answers: Answers, group: str | None, time: str | None) -> Cases:
     groups = group_numbers(table, group) if group else None
     return Cases(answers.columns, len(table), groups, times(table, time) if time else None, answers.partial)
+
+
+def with_copies(model: Model, cases: Cases) -> Cases:
+    """Marks the copies, going only by the columns that the networks learn from."""
+    networks = [each for each in model.networks.values() if each.learn]
+    outputs = dict.fromkeys(name for each in networks for name in each.outputs)
+    inputs = [name for each in networks for name in each.inputs]
+    read = [name for name in dict.fromkeys([*inputs, *model.questions_for(inputs)]) if name not in outputs]
+    answers, labels = ([cases.columns[name] for name in names if name in cases.columns] for names in (read, outputs))
+    return replace(cases, copies=find_copies(answers, labels))
+
+
+def copies_among(model: Model, past: Cases, test: Cases) -> int:
+    """How many of the test cases are copies of past ones."""
+    shared = [name for name in past.columns if name in test.columns]
+    columns = {name: np.concatenate([past.columns[name], test.columns[name]]) for name in shared}
+    originals = with_copies(model, Cases(columns, past.n + test.n)).copies
+    return 0 if originals is None else int((originals[past.n :] < past.n).sum())
+
+
+def notes_on_copies(cases: Cases) -> list[str]:
+    """For the author."""
+    if cases.copies is None or not (copies := count_copies(cases.copies)):
+        return []
+    found = "1 case is a copy of another" if copies == 1 else f"{count(copies, 'case')} are copies of others"
+    if cases.groups is not None and _joined(cases.groups, cases.copies) is None:
+        return [f"{found}, and they link too many groups to be kept together, so held-out scores may flatter"]
+    return [f"{found}, beyond what chance would repeat: copies stay on one side when cases are held out"]
+
+
+def _joined(groups: Array, copies: Array) -> Array | None:
+    """Groups that share a copy become one. None where that would leave too little to deal."""
+    joined = np.unique(groups, return_inverse=True)[1]
+    largest = max(np.bincount(joined).max(), LARGEST_JOINED_SHARE * len(groups))
+    while not np.array_equal(linked := _least_within(groups, _least_within(copies, joined)), joined):
+        joined = _least_within(joined, linked)
+    return joined if np.bincount(joined).max() <= largest else None
+
+
+def _least_within(sets: Array, numbers: Array) -> Array:
+    """(cases,): the least of the numbers in each case's set."""
+    member = np.unique(sets, return_inverse=True)[1]
+    least = np.full(member.max() + 1, numbers.max())
+    np.minimum.at(least, member, numbers)
+    return least[member]
+
+
+def _bound_by_copies(cases: Cases) -> Cases:
+    """Groups that share a copy are joined. A copy takes its original's time, since it tells of nothing later."""
+    if cases.copies is None:
+        return cases
+    if cases.groups is not None:
+        joined = _joined(cases.groups, cases.copies)
+        return cases if joined is None else replace(cases, groups=joined)
+    return cases if cases.times is None else replace(cases, times=_least_within(cases.copies, cases.times))
 
 
 def activity(concepts: Mapping[str, Concept], cases: Cases, goals: Sequence[str]) -> Array:
@@ -101,10 +163,22 @@ def in_time(cases: Cases, shares: Sequence[float]) -> Array:
     return np.searchsorted(np.sort(when)[ends], when)
 
 
+def parts_of(outputs: Array, cases: Cases, shares: Sequence[float], random: np.random.Generator) -> Array:
+    """Each case's part: in time order where there are times, and with groups and copies kept whole."""
+    cases = _bound_by_copies(cases)
+    if cases.times is not None:
+        return in_time(cases, shares)
+    if cases.copies is None or cases.groups is not None:
+        return deal(outputs, shares, cases.groups, random)
+    _, originals, member = np.unique(cases.copies, return_index=True, return_inverse=True)
+    return deal(outputs[originals], shares, None, random)[member]
+
+
 def folds(outputs: Array, cases: Cases, k: int, random: np.random.Generator) -> list[Fold]:
     """Up to k folds. With times, each is trained only on cases from before all that it holds out."""
+    cases = _bound_by_copies(cases)
     if cases.times is None:
-        parts = deal(outputs, [1 / k] * k, cases.groups, random)
+        parts = parts_of(outputs, cases, [1 / k] * k, random)
         found = [(parts != part, parts == part) for part in range(k)]
     else:
         parts = in_time(cases, [1 / (k + 1)] * (k + 1))

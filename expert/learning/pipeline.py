@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..cases.folds import Cases, Fold, activity, folds
+from ..cases.folds import Cases, Fold, activity, folds, notes_on_copies
 from ..inference.engine import Engine
 from ..inference.facts import Facts
 from ..inference.networks.network import CompiledNetwork
@@ -85,7 +85,7 @@ class Pipeline:
         self.reports: dict[str, TrainingReport] = {}
         self.credibilities: dict[str, Credibility] = {}
         self.familiarities: dict[str, Familiarity] = {}
-        self.warnings: list[str] = []
+        self.warnings: list[str] = notes_on_copies(cases)
         strata = activity(model.concepts, cases, [name for name in model.networks_for if name in cases.columns])
         self.folds: Sequence[Fold] = folds(strata, cases, min(FOLDS, cases.n), self.random)
         engine = Engine(model, Training())
