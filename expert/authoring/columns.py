@@ -31,6 +31,7 @@ _LIST = (list, tuple, set, np.ndarray)
 _IDENTIFIER = re.compile(
     r"(?i)(^|[\W_])(id|no|nr|key|index|row|serial|uuid|udi|编号|序号)\.?$|^unnamed|^#$|(?-i:[a-z]I[dD]$)"
 )
+_MAYBE_MEASURED = re.compile(r"(?i)[^\W_][\W_]+(row|index)$")  # as in `centroid_row` or `mass index`
 _UNIT = re.compile(r"[^\W\d_°][^\d\s]{0,11}\d?|°\w?|%|‰")
 _SHORT_WORDS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"x"})  # letters that stand for words, in any case
 _TWO_LETTER_WORDS = {"no", "ok", "on", "up", "in", "si", "sí", "ja", "да"}
@@ -40,6 +41,7 @@ _VERSION = re.compile(r"(\d+\.[12])0")  # 1.10 beside 1.1
 class ColumnProfile:
     def __init__(self, table: Table, place: int, is_goal: bool) -> None:
         self.name, self.is_goal = table.names[place].strip(), is_goal
+        self._column = table.columns[place]
         found = _tallied(table, place)
         self.lists = any(isinstance(cell, _LIST) for cell, _ in found)
         if self.lists:
@@ -126,11 +128,22 @@ class ColumnProfile:
         return bool(_IDENTIFIER.search(self.name)) and (self.whole or not self.numeric)
 
     @property
+    def _is_measured(self) -> bool:
+        """Under a name that a measurement may have too: numbers in no order, which repeat or are too few to."""
+        if not _MAYBE_MEASURED.search(self.name) or not self.numeric or self.codes:
+            return False
+        if len(self.spellings) == self.words.total() > FEW:
+            return False
+        numbers = [number for cell in self._column.cells() if (number := as_number(cell)) is not None]
+        steps = np.diff(numbers)
+        return bool(min((steps > 0).sum(), (steps < 0).sum()) > (1 - NEARLY_ALL) * len(steps))
+
+    @property
     def is_identifier(self) -> bool:
         """By what it holds. Its name only tips the balance where nearly every case has a value of its own."""
         total, distinct = self.words.total(), len(self.spellings)
         all_differ = distinct == total >= FEWEST_FOR_IDENTIFIER
-        if self.named_as_identifier and distinct > 2 and distinct >= NEARLY_ALL * total:
+        if self.named_as_identifier and distinct > 2 and distinct >= NEARLY_ALL * total and not self._is_measured:
             return True
         if self.numeric and not self.codes:
             return all_differ and self.whole and max(self.amounts.values()) - min(self.amounts.values()) == total - 1

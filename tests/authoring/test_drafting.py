@@ -40,6 +40,15 @@ def test_a_name_alone_makes_no_identifier():
     assert drafted("income", [n * 7 for n in range(200)]) == {"type": "number"}
 
 
+def test_few_measurements_are_kept_though_nearly_all_differ():
+    unordered = [n * 97 % 251 for n in range(30)]
+    assert drafted("centroid_row", [*unordered, unordered[3]]) == {"type": "number"}
+    assert drafted("mass index", unordered[:12]) == {"type": "number"}
+    assert drafted("sheet_row", unordered) is None
+    assert drafted("sheet_row", sorted([*unordered, unordered[3]])) is None
+    assert drafted("patient_id", [*unordered, unordered[3]]) is None
+
+
 def test_no_can_be_answered_where_the_cases_left_it_blank():
     rows = [{"rash": "yes" if n % 2 else None, "ill": "yes" if n % 2 else "no"} for n in range(60)]
     kb = expert.loads(expert.draft(rows, "ill"), rows)
