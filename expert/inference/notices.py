@@ -9,6 +9,7 @@ import numpy as np
 from ..knowledge.concepts import Array, Concept, Word
 from ..knowledge.concepts.partial import just_past
 from ..knowledge.model import Step
+from ..knowledge.rounding import rounded_span
 from ..knowledge.weights import Tally, UnseenPair
 from .distinct import for_each, packed, places
 from .engine import Engine
@@ -63,8 +64,8 @@ def _checks(engine: Engine, goal: str) -> Iterator[Check]:
         if name in training.familiarities:
             yield partial(_unlike, concept)
         tally = training.tallies.get(name) if Step(name) in learned and name not in model.networks_for else None
-        if tally and tally.span:
-            yield partial(_outside, concept, *tally.span)
+        if tally and tally.span:  # an older file holds the exact extremes
+            yield partial(_outside, concept, *rounded_span(tally.span, concept.range))
         elif tally and isinstance(concept, Word) and not tally.counts.all():
             yield partial(_unseen, concept, tally)
 

@@ -38,6 +38,7 @@ class AnswerModelFit:
 
     A number's categories part wherever a verdict may turn, so that the answers drawn fall on each side as often as the
     cases do. By concept, `steps` are where the networks' step nodes turn, and `limits` what rules compare it with.
+    A case that is not `counted` has a place in its stratum, but its answers count as blank.
     """
 
     def __init__(
@@ -49,12 +50,15 @@ class AnswerModelFit:
         *,
         steps: Mapping[str, Sequence[float]] | None = None,
         limits: Mapping[str, Sequence[float]] | None = None,
+        counted: Array | None = None,
     ) -> None:
         self._unfitted = _categories(concepts, cases, steps=steps or {}, limits=limits or {})
         self.names = list(self._unfitted.cells)  # the concepts that some case answers
         self.sizes = np.array([len(cells) - 1 for cells in self._unfitted.cells.values()])  # (concepts,): categories
         self.starts = self.sizes.cumsum() - self.sizes
         self.categories = self.categories_of(cases.columns)
+        if counted is not None:
+            self.categories[~counted] = self.sizes.sum()
 
         self.strata, self.stratum_of_case, stratum_sizes = np.unique(strata, return_inverse=True, return_counts=True)
         by_stratum = _sample_by_stratum(self.stratum_of_case, stratum_sizes, random)
@@ -73,6 +77,11 @@ class AnswerModelFit:
         for end, size, first, classes in zip(sample_sizes.cumsum(), sample_sizes, self.first_classes, class_counts):
             own = slice(end - size, end)
             self._responsibilities[own, first : first + classes] = self._fit_stratum(self._answers[own], classes)
+
+    @property
+    def class_sizes(self) -> Array:
+        """(classes,): how many cases each one's chances were counted from."""
+        return self._responsibilities.sum(axis=0, dtype=float)
 
     def parameters(self, without: Array | None = None) -> tuple[Array, Array]:
         """Each class's share, (classes,), and its chances, (classes, categories).
@@ -162,6 +171,11 @@ def strata_of(class_indicators: Array) -> Array:
     return np.where(class_indicators.any(axis=1), rarest, -1)
 
 
+def cuts_at(steps: Sequence[float], limits: Sequence[float]) -> list[float]:
+    """A rule may test `>` or `>=`, so the cases that lie on a limit are parted from those on both sides."""
+    return [*steps, *limits, *np.nextafter(limits, -np.inf)]
+
+
 def _categories(
     concepts: Mapping[str, Concept],
     cases: Cases,
@@ -175,9 +189,7 @@ def _categories(
     for name, concept in concepts.items():
         column = cases.columns[name]
         own_limits = limits.get(name, ())
-        # A rule may test `>` or `>=`, so the cases that lie on a limit are parted from those on both sides.
-        just_below = np.nextafter(own_limits, -np.inf)
-        counted = tally(concept, column, cuts=[*steps.get(name, ()), *own_limits, *just_below])
+        counted = tally(concept, column, cuts=cuts_at(steps.get(name, ()), own_limits))
         if not counted.counts.any():
             continue
         cells[name] = np.append(counted.cells, concept.marks.unknown).astype(concept.dtype)

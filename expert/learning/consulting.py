@@ -13,8 +13,9 @@ from ..knowledge.answers import Answers
 from ..knowledge.concepts import Number, Word
 from ..knowledge.model import Model
 from ..knowledge.weights import Training, Weights
-from .answer_model import MOST_STRATA, AnswerModelFit, strata_of
+from .answer_model import MOST_STRATA, AnswerModelFit, cuts_at, strata_of
 from .calibration.stopping import MOST_CASES, HeldOut, rarity_weights, risk_factors
+from .disclosure.classes import StoredClasses, countable
 from .replays import Questioner
 
 COUNTED_CASES = 20_000  # whose verdicts show how rare each value is
@@ -34,8 +35,12 @@ def with_answer_model(
     words = (each for each in map(model.concepts.get, recorded) if isinstance(each, Word))
     stratifier = next((each.name for each in words if len(each.values) <= MOST_STRATA), "")
     strata = cases.columns[stratifier] if stratifier else strata_of(activity(model.concepts, cases, recorded[:1]))
-    fit = AnswerModelFit(asked, cases, strata, random, steps=_steps(model, training.weights), limits=model.limits)
-    training = replace(training, latent_classes=fit.latent_classes(stratifier))
+    steps, counted = _steps(model, training.weights), countable(model, cases)
+    fit = AnswerModelFit(asked, cases, strata, random, steps=steps, limits=model.limits, counted=counted)
+    cuts = {name: cuts_at(steps.get(name, ()), model.limits.get(name, ())) for name in asked}
+    stored = StoredClasses(fit, stratifier, asked, cases, cuts)
+    classes = stored.latent_classes()
+    training = replace(training, latent_classes=classes)
     goals = [model.concepts[name] for name in model.goals if model.learned(name)]
     if not goals:
         return training
@@ -44,7 +49,7 @@ def with_answer_model(
     costs = np.array([asked[name].cost for name in fit.names])
     held_out = []
     for weights, (_, test) in zip(fold_weights, folds):
-        engine = Engine(model, replace(training, weights=weights, latent_classes=fit.latent_classes(stratifier, test)))
+        engine = Engine(model, replace(training, weights=weights, latent_classes=stored.latent_classes(without=test)))
         rows = random.permutation(test)[: math.ceil(MOST_CASES / len(folds))]
         turns = Questioner(fit, costs, without=test).turns(fit.categories[rows], random)
         held_out.append(HeldOut(engine, answers.take(rows), dict(zip(fit.names, turns.T))))
@@ -55,7 +60,7 @@ def with_answer_model(
     with_values = (goal for goal in goals if goal.values)
     return replace(
         training,
-        latent_classes=replace(fit.latent_classes(stratifier), risk_factor=factors.overall),
+        latent_classes=replace(classes, risk_factor=factors.overall),
         value_weights={
             goal.name: rarity_weights(goal, verdicts[goal.name]) * factors.by_value[goal.name] for goal in with_values
         },

@@ -28,11 +28,13 @@ from .calibration.familiarity import learn_familiarity
 from .case_checks import check_cases
 from .classic import learn_classically
 from .consulting import with_answer_model
+from .disclosure.categories import stored_tally
+from .disclosure.classes import blanked, countable
 from .ensemble.recipe import learn_by_recipe
 from .out_of_fold import OutOfFold, held_out_scores
 from .progress import Progress, quiet
 from .rule_premises import rule_premises
-from .tallies import tally, unseen_pairs
+from .tallies import unseen_pairs
 from .task import FOLDS, Task
 from .theory.review import review_rules
 from .untrained import untrained
@@ -80,6 +82,7 @@ class Pipeline:
     def __init__(self, model: Model, cases: Cases, seed: int, progress: Progress = quiet) -> None:
         self.model, self.cases, self.seed, self.progress = model, cases, seed, progress
         self.random = np.random.default_rng(seed)
+        self.counted = countable(model, cases)
         self.tallies: dict[str, Tally] = {}
         self.networks: dict[str, OutOfFold] = {}
         self.reports: dict[str, TrainingReport] = {}
@@ -121,7 +124,8 @@ class Pipeline:
     def _tally(self, names: Iterable[str]) -> None:
         for name in (name for name in names if name not in self.tallies):
             cells = self.memory.cells[name] if name in self.memory.cells else self.cases.columns[name]
-            self.tallies[name] = tally(self.model.concepts[name], cells)
+            counted = self.counted | (name in self.model.networks_for)  # a rare value itself is still counted
+            self.tallies[name] = stored_tally(self.model.concepts[name], cells, counted)
 
     def task(self, network: Network) -> tuple[Task, Array]:
         """Also gives the rows that it holds: those with a value for some output."""
@@ -234,7 +238,6 @@ class Pipeline:
             if isinstance(goal, Word):
                 verdicts = self.memory.outputs[network.name][goal.name].cells()
                 inputs = [concepts[name] for name in network.inputs]
-                if familiarity := learn_familiarity(
-                    goal, inputs, self.memory.cells, verdicts, self.cases.columns[goal.name]
-                ):
+                facts: Facts = {each.name: blanked(each, self.memory.cells[each.name], self.counted) for each in inputs}
+                if familiarity := learn_familiarity(goal, inputs, facts, verdicts, self.cases.columns[goal.name]):
                     self.familiarities[goal.name] = familiarity

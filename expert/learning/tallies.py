@@ -59,7 +59,7 @@ def range_edges(concept: Concept, cells: Array, ranges: Tally, limits: Sequence[
     starts = ranges.counts.cumsum()[:-1]
     below = ascending[starts - 1]
     above = ascending[starts]
-    edges = (below + above) / 2
+    edges = np.minimum((below + above) / 2, np.nextafter(above, -np.inf))  # neighbouring floats have no middle
     for limit in limits:
         edges[(below <= limit) & (limit < above)] = limit
     return edges

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...knowledge.answers import Answers
 from ...knowledge.concepts import Among, Answer, Array, Between, Cell, Concept, Number, Several, plain
+from ...knowledge.rounding import rounded_apart, rounded_span
 from ..answer_model import telling_numbers
 from ..networks.completions import possible
 from ..propagation import chance_of_value, own_chances
@@ -81,8 +82,11 @@ class CounterfactualSearch:
     def _numbers(self, concept: Number) -> Array:
         tally, now = self.memory.engine.training.tallies.get(concept.name), self.now[concept.name]
         now = now.stand_in if isinstance(now, Between) else now
-        ends = (tally and tally.span) or concept.range or now + (abs(now) or 1) * np.array(FAR_NUMBERS)
-        cells = np.r_[possible(concept, tally)[0], ends, telling_numbers(self.memory.model, concept)]
+        usual, span = possible(concept, tally)[0], None
+        if tally and tally.span:  # an older file holds the cases' own numbers
+            usual, span = rounded_apart(usual), rounded_span(tally.span, concept.range)
+        ends = span or concept.range or now + (abs(now) or 1) * np.array(FAR_NUMBERS)
+        cells = np.r_[usual, ends, telling_numbers(self.memory.model, concept)]
         cells = np.unique(np.r_[np.floor(cells), np.ceil(cells)] if self._is_whole(concept) else cells)
         return cells[concept.allows(cells)]
 

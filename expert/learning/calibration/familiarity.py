@@ -8,11 +8,13 @@ import numpy as np
 from ...inference.facts import Facts
 from ...inference.familiarity import levels_of
 from ...knowledge.concepts import Array, Concept, Number, Word
+from ...knowledge.rounding import roundest
 from ...knowledge.weights import Familiarity
 from ..information import round_number_between
 
 MOST_VALUES = 100  # of an input that counts; among more, most are rare
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)  # between which a number's ranges lie
+ROUNDING_ROOM = 0.05  # of the interquartile range, by which an edge may move so as to be no one case's number
 FAR_BEYOND = (0.5, 1.0)  # a number is far outside the cases' span from some round number this many spans beyond it
 LEAST_CASES = 5  # for a verdict with fewer, only an answer that no case gave is surprising
 USUAL_SHARE = 0.995  # of the past cases with a right verdict, which are no more surprising than is usual
@@ -59,10 +61,17 @@ def _edges(numbers: Array) -> Array:
     numbers = np.clip(numbers, -_SAFE_TO_SUBTRACT, _SAFE_TO_SUBTRACT)
     levels = np.unique(numbers)
     below = np.unique(np.searchsorted(levels, np.quantile(numbers, QUANTILES, method="lower")))
-    inner = [round_number_between(levels[at], levels[at + 1]) for at in below if at + 1 < len(levels)]
+    room = ROUNDING_ROOM * float(np.ptp(np.quantile(numbers, [0.25, 0.75])))
+    inner = sorted({_round_edge(levels[at], levels[at + 1], room) for at in below if at + 1 < len(levels)})
     near, far = np.multiply(FAR_BEYOND, (levels[-1] - levels[0]) or abs(levels[0]) or 1)
     low = round_number_between(levels[0] - far, levels[0] - near)
     return np.array([low, *inner, round_number_between(levels[-1] + near, levels[-1] + far)])
+
+
+def _round_edge(below: float, above: float, room: float) -> float:
+    """In the middle half of a wide gap between two cases. It may leave a narrow one."""
+    middle, room = (below + above) / 2, max(room, (above - below) / 4)
+    return roundest(middle, middle - room, middle + room)
 
 
 def _count(verdicts: Array, levels: Array, shape: tuple[int, int]) -> _Counted:

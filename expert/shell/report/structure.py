@@ -1,6 +1,7 @@
 """What a knowledge base is made of, as JSON: its topology, encodings and weights, by concept name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from ...api.base import KnowledgeBase
 from ...inference.networks.forward import activate, forward
 from ...inference.working_memory import WorkingMemory
 from ...knowledge.concepts import Concept, Number, Several
-from ...knowledge.encodings import FAR, Encoding
+from ...knowledge.encodings import FAR, Encoding, declared
 from ...knowledge.networks import Network
 from ...knowledge.panels import Panel
+from ...knowledge.rounding import rounded_span
 from ...knowledge.weights import Layer, TrainingReport, Weights
 from ...knowledge.words import listed
 
@@ -52,7 +54,7 @@ def _network(kb: KnowledgeBase, name: str) -> Description:
     fates = report.theory if report else ()
     return {
         "inputs": list(weights.input_nodes),
-        "encodings": {each.concept: _encoding(model.concepts[each.concept], each) for each in weights.encodings},
+        "encodings": {each.concept: _rounded_encoding(kb, each) for each in weights.encodings},
         "layers": _layers(weights, weights.layers),
         "specialists": [
             {"most_known": each.most_known, "layers": _layers(weights, each.layers)} for each in weights.specialists
@@ -83,6 +85,17 @@ def _layer(layer: Layer, activation: str, names: Sequence[tuple[str, ...]]) -> D
         "matrix": np.vstack(layer.matrices).T.tolist(),
         "thresholds": layer.thresholds.tolist(),
     }
+
+
+def _rounded_encoding(kb: KnowledgeBase, encoding: Encoding) -> str:
+    """In an older file, `better` scales a number between the exact extremes of the cases. They are not shown."""
+    concept, tally = kb.engine.model.concepts[encoding.concept], kb.engine.training.tallies.get(encoding.concept)
+    if tally and tally.span:
+        exact, rounded = (declared(concept, span).table[:, 0] for span in (tally.span, rounded_span(tally.span)))
+        if np.array_equal(encoding.table[:, 0], exact) and not np.array_equal(exact, rounded):
+            table = np.column_stack([rounded, encoding.table[:, 1:]])
+            return f"about {_encoding(concept, replace(encoding, table=table))}"
+    return _encoding(concept, encoding)
 
 
 def _encoding(concept: Concept, encoding: Encoding) -> str:
