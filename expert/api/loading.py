@@ -14,7 +14,7 @@ from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
 from ..knowledge.words import count, joined, listed, suggestion
 from ..language import builder, trained
-from ..language.bundled import bundled
+from ..language.bundled import SOURCE_SUFFIXES, UNSHIPPED_CASES, bundled
 from ..language.source import Document, Source, SourceError
 from .base import TABLE_SUFFIXES, KnowledgeBase, rows_named
 from .case_files import CaseFiles
@@ -89,13 +89,13 @@ class ParsedSource:
         return KnowledgeBase(trained.Contents(self.source, self.document, training), self.model, self.folder)
 
 
-def locate(name: PathLike) -> Path:
-    """A file, or else a bundled knowledge base: its trained file, where it has one."""
+def locate(name: PathLike, *, for_authoring: bool = False) -> Path:
+    """A file, or else a bundled knowledge base: its trained file, or for authoring its source, which has the cases."""
     if not isinstance(name, str | os.PathLike):
         raise ExpertError(f"a knowledge base is named by a path or a bundled name, not by {type(name).__name__}")
     names = bundled()
     if isinstance(name, str) and name in names and not os.path.isfile(name):
-        return names[name]
+        return bundled(SOURCE_SUFFIXES)[name] if for_authoring and name not in UNSHIPPED_CASES else names[name]
     if not os.path.exists(name):
         near = [each.name for each in Path(name).parent.glob("*.*")] if os.path.isdir(Path(name).parent) else []
         help = joined(suggestion(Path(name).name[:100], [*names, *near]), f"the bundled ones are {listed(names)}")
@@ -137,7 +137,7 @@ def written(content: str | bytes, name: str = "<text>", folder: Path | None = No
 
 def parsed_source(name: "PathLike | KnowledgeBase") -> ParsedSource:
     if not isinstance(name, KnowledgeBase):
-        content = _content(path := locate(name))
+        content = _content(path := locate(name, for_authoring=True))
         if not _is_trained(content, path.name):
             return written(content, str(path), path.parent)
         name = _opened(content, str(path), path.parent)

@@ -4,9 +4,11 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
 ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
+SOURCE_SUFFIXES = (".yaml", ".kb")
+UNSHIPPED_CASES = ("soybean",)  # these come without their cases, so their sources cannot be trained as they stand
 
 
-def bundled(suffixes: tuple[str, ...] = (".kbz", ".yaml", ".kb")) -> dict[str, Path]:
+def bundled(suffixes: tuple[str, ...] = (".kbz", *SOURCE_SUFFIXES)) -> dict[str, Path]:
     """Each bundled knowledge base's file, with the first of these suffixes that it has."""
     folders = sorted((ROOT / "kb").iterdir())
     files = (folder / f"{folder.name}{suffix}" for folder in folders for suffix in reversed(suffixes))

@@ -27,10 +27,10 @@ def _identity(file: Any) -> tuple[int, int] | str | None:
 
 
 def _files_behind(kb: str) -> list[Path]:
-    """A knowledge base's own file, and those that its source names."""
+    """A knowledge base's own files, and those that its source names."""
     from ...api.loading import locate, named_files
 
-    return [locate(kb), *named_files(kb).paths]
+    return [locate(kb), locate(kb, for_authoring=True), *named_files(kb).paths]
 
 
 def check(*outputs: str | None, kb: str | None = None, reads: Iterable[str | None] = ()) -> None:
