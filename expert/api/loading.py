@@ -70,6 +70,7 @@ class ParsedSource:
     ) -> "Cases":
         from ..cases.binding import BadCells, bind
         from ..cases.folds import cases_of, with_copies
+        from ..cases.outliers import without_wild_labels
         from ..learning.pipeline import columns_needed
 
         if not len(table):
@@ -77,6 +78,7 @@ class ParsedSource:
         needed = [name for name in columns_needed(self.model, table.names) if labelled or name in self.model.asked]
         answers = bind(table, self.model, self.model.concepts, needed, bad := BadCells(bad_cells))
         bad.report()
+        answers = without_wild_labels(answers, table, self.model)
         return with_copies(self.model, cases_of(table, answers, group, time))
 
     def trained(self, cases: "Cases | None", seed: int = 0, progress: "Progress | None" = None) -> KnowledgeBase:

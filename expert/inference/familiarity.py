@@ -4,10 +4,7 @@ A case's *surprise* is how much less likely its answers are than usual, among th
 nats. An unknown answer adds nothing.
 """
 
-import math
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
-from operator import getitem
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +12,6 @@ import numpy as np
 from ..knowledge.concepts import Array, Concept
 from ..knowledge.weights import Familiarity
 from .facts import Facts
-from .networks.encoder import cells_of
 
 LEAST_SCALE = 3.0  # nats past the usual, over which trust falls by a factor of e
 
@@ -23,10 +19,6 @@ LEAST_SCALE = 3.0  # nats past the usual, over which trust falls by a factor of 
 def levels_of(concept: Concept, cells: Array, edges: Array | None) -> Array:
     """Places in a table of surprises. Those of a cell with no value count from its end, where there are zeros."""
     return cells if edges is None else np.where(concept.known(cells), np.searchsorted(edges, cells), -1)
-
-
-def _scale(familiarity: Familiarity) -> float:
-    return max(LEAST_SCALE, familiarity.usual / 2)
 
 
 def surprises(
@@ -40,30 +32,16 @@ def surprises(
 
 
 def trust(familiarity: Familiarity, concepts: Mapping[str, Concept], facts: Facts, verdicts: Array) -> Array:
-    """(cases,): 1 where a case is no more surprising than past ones were, and falling to 0 beyond."""
+    """(cases,)."""
     surprise = np.zeros(len(verdicts))
     for each in surprises(familiarity, concepts, facts, verdicts):
         surprise += each
-    return np.exp(-np.maximum(surprise - familiarity.usual, 0) / _scale(familiarity))
+    return trust_for(familiarity, surprise)
 
 
-def trust_in_one(familiarity: Familiarity) -> Callable[[Mapping[Any, Any], int], float]:
-    """The same for the fast path, from a case's cells and its verdict."""
-    words = [name for name in familiarity.surprises if name not in familiarity.edges]
-    word_cells, usual, scale = cells_of(words), familiarity.usual, _scale(familiarity)
-    by_verdict = list(zip(*(familiarity.surprises[name].tolist() for name in words)))
-    numbers = [
-        (name, edges.tolist(), familiarity.surprises[name].tolist()) for name, edges in familiarity.edges.items()
-    ]
-
-    def trust_in(cells: Mapping[Any, Any], verdict: int) -> float:
-        surprise = sum(map(getitem, by_verdict[verdict], word_cells(cells))) if words else 0.0
-        for name, edges, table in numbers:
-            if math.isfinite(number := cells[name]):
-                surprise += table[verdict][bisect_left(edges, number)]
-        return 1.0 if surprise <= usual else math.exp((usual - surprise) / scale)
-
-    return trust_in
+def trust_for(familiarity: Familiarity, surprise: Any) -> Any:
+    """1 where a case is no more surprising than past ones were, and falling to 0 beyond."""
+    return np.exp(-np.maximum(surprise - familiarity.usual, 0) / max(LEAST_SCALE, familiarity.usual / 2))
 
 
 def discounted(chance: Any, trust: Any, values: int) -> Any:

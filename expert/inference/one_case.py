@@ -5,7 +5,9 @@ with a partly known answer, with possibilities to pass on, or with evidence to w
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from ..knowledge.model import Step
 from ..knowledge.weights import Calibration, Familiarity, Layer
 from .distinct import OnDemand
 from .engine import Engine
-from .familiarity import discounted, trust_in_one
+from .familiarity import discounted, trust_for
 from .networks.bias_nodes import with_bias_nodes
 from .networks.encoder import cells_of
 from .networks.forward import forward
@@ -29,6 +31,7 @@ from .rules.rulebook import overrule
 Cells = dict[Key, Any]
 QuickStep = Callable[[Cells], bool]  # False where it gives up
 IN_DOUBT: Key = ("in doubt", "")  # is set where a rule, or a conclusion's guard, is neither true nor false
+KNOWN = 2.0**24  # far more than any case's surprise, so that the two can share one sum
 
 
 class QuickChances(NamedTuple):
@@ -240,36 +243,59 @@ def _calibrated_chances(
     concept: Concept, inputs: list[Concept], calibration: Calibration, familiarity: Familiarity | None
 ) -> QuickChances:
     name, key, by_rule = concept.name, chances_of(concept.name), _chances_by_rule(concept)
-    count_known, exp = _counter(inputs), math.exp
+    appraise, exp = _appraiser(inputs, familiarity), math.exp
     factors = calibration.at(np.arange(len(inputs) + 1) / len(inputs))[:, 0].tolist()  # by the count of known inputs
+    usual = familiarity.usual if familiarity else math.inf
 
-    trust_in = trust_in_one(familiarity) if familiarity else None
-
-    def confidence(cells: Cells, trust_in: Callable[[Cells, int], float] | None = trust_in) -> float | None:
+    def confidence(cells: Cells, usual: float = usual) -> float | None:
         """One term of the softmax. For a few sums, Python's `exp` is faster than numpy's."""
         sums, value = cells.get(key), cells[name]
         if sums is None or value < 0:
             return by_rule.confidence(cells)
-        sums, factor = sums.tolist(), factors[count_known(cells)]
+        appraisal = appraise(cells, value)
+        known = int(appraisal / KNOWN + 0.5)
+        sums, factor = sums.tolist(), factors[known]
         own, total = sums[value], 0.0
         try:
             for each in sums:
                 total += exp((each - own) * factor)
         except OverflowError:
             return 0.0
-        if trust_in and (trust := trust_in(cells, value)) < 1:
-            return float(discounted(1 / total, trust, len(sums)))
+        if (surprise := appraisal - known * KNOWN) > usual and familiarity:
+            return float(discounted(1 / total, trust_for(familiarity, surprise), len(sums)))
         return 1 / total
 
     def probabilities(cells: Cells) -> list[float] | None:
         sums, value = cells.get(key), cells[name]
         if sums is None or value < 0:
             return by_rule.probabilities(cells)
-        chances = softmax(sums.astype(float) * factors[count_known(cells)]).tolist()
-        chances[value] = confidence(cells, trust_in=None)  # the same to the last digit
+        chances = softmax(sums.astype(float) * factors[round(appraise(cells, value) / KNOWN)]).tolist()
+        chances[value] = confidence(cells, usual=math.inf)  # the same to the last digit
         return chances
 
     return QuickChances(confidence, probabilities)
+
+
+def _appraiser(inputs: list[Concept], familiarity: Familiarity | None) -> Callable[[Cells, int], float]:
+    """From a case and its verdict: its surprise, plus `KNOWN` for each known input. One pass over it gives both."""
+    surprises, edges = (familiarity.surprises, familiarity.edges) if familiarity else ({}, {})
+    tables = {name: each.astype(float) for name, each in surprises.items()}
+    for table in tables.values():
+        table[:, : -len(Concept.marks)] += KNOWN
+    words = [name for name in tables if name not in edges]
+    word_cells, by_verdict = cells_of(words), list(zip(*(tables[name].tolist() for name in words)))
+    numbers = [(name, own.tolist(), tables[name].tolist()) for name, own in edges.items()]
+    others = [each for each in inputs if each.name not in tables]
+    count_others = _counter(others)
+
+    def appraise(cells: Cells, verdict: int) -> float:
+        total = sum(map(getitem, by_verdict[verdict], word_cells(cells))) if words else 0.0
+        for name, limits, table in numbers:
+            if math.isfinite(number := cells[name]):
+                total += table[verdict][bisect_left(limits, number)]
+        return total + KNOWN * count_others(cells) if others else total
+
+    return appraise
 
 
 def _nothing_to_do(cells: Cells) -> bool:

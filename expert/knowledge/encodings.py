@@ -12,6 +12,7 @@ from .errors import ExpertError
 from .words import numeral
 
 FAR = 1e30  # a slope that makes a ramp a step, and a bound that is no bound
+_LARGEST_EXPONENT = 690  # whose exp is still an amount
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,11 @@ class Encoding:
         """For a number: which of the nodes turn from 0 to 1 at a limit."""
         return (self.table[1] == FAR) & (self.table[2] == 0)
 
+    @property
+    def ramps(self) -> Array:
+        """For a number: which of the nodes rise from 0 to 1 over a range."""
+        return (self.table[1] != FAR) & (self.table[2] == 0) & (self.table[3] == 1)
+
 
 @dataclass(frozen=True)
 class Head:
@@ -43,10 +49,18 @@ class Head:
     reading: Literal["best", "each", "nearest", "amount"]
     origin: float = 0.0  # an amount is origin + unit · Oj
     unit: float = 1.0
+    logarithmic: bool = False  # whether that is the amount's logarithm
+    least: float | None = None  # no amount is less
 
     @property
     def nodes(self) -> slice:
         return slice(self.start, self.stop)
+
+    def amounts(self, outputs: Array) -> Array:
+        amounts = self.origin + self.unit * outputs
+        if self.logarithmic:
+            amounts = np.exp(np.minimum(amounts, _LARGEST_EXPONENT))
+        return amounts if self.least is None else np.maximum(amounts, self.least)
 
 
 Ramp = tuple[str, tuple[float, float, float, float]]
@@ -58,6 +72,10 @@ def ramps(concept: Concept, nodes: list[Ramp]) -> Encoding:
 
 def known_node(concept: Concept) -> str:
     return f"{concept.name} known"
+
+
+def other_node(concept: Concept) -> str:
+    return f"{concept.name}: any other"
 
 
 def step_above(concept: Concept, limit: float, inclusive: bool = False) -> Ramp:
@@ -112,4 +130,6 @@ def targets(head: Head, concept: Concept, cells: Array) -> Array:
     if head.reading in ("best", "each"):
         return np.where(concept.bits(cells), 1.0, ACTIVATIONS[head.activation].off)
     amounts = cells if isinstance(concept, Number) else concept.codes[np.maximum(cells, 0)]
+    if head.logarithmic:
+        amounts = np.log(np.where(concept.known(cells), amounts, 1))
     return np.where(concept.known(cells), (amounts - head.origin) / head.unit, 0)[:, None]

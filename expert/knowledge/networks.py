@@ -46,6 +46,14 @@ class Network:
     falling: tuple[str, ...] = ()
 
     @property
+    def has_fixed_shape(self) -> bool:
+        """Whether the author has laid it out. A theory's `hidden` are free nodes beside its own."""
+        if self.rising or self.falling:
+            return True
+        is_laid_out = self.hidden is not None or self.thresholds is not None or bool(self.activation or self.connect)
+        return is_laid_out and not self.theory
+
+    @property
     def own_recipe(self) -> bool:
         return self.learn is not None and self.learn.method == "auto"
 

@@ -206,7 +206,7 @@ class TrainingReport:
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """All that a knowledge base holds beyond its source. No case can be read back from it."""
+    """All that a knowledge base holds beyond its source. Its counts are rounded and pooled."""
 
     weights: Mapping[str, Weights] = field(default_factory=dict)
     reports: Mapping[str, TrainingReport] = field(default_factory=dict)

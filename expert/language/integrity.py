@@ -24,6 +24,7 @@ from ..knowledge.weights import (
 from .type_checks import has_type
 
 _LARGEST_FACTOR = 1e6  # of a calibration: far past any that training finds, and too small to overflow a sum
+_LARGEST_SURPRISE = 1000  # nats, of one answer
 _SUM_TOLERANCE = 0.01  # shares that should sum to 1 may have been stored in 32 bits
 
 
@@ -71,14 +72,15 @@ def _has_declared_types(training: Training, model: Model) -> bool:
 
 
 def _weights_fit(weights: Weights, network: Network, concepts: Mapping[str, Concept]) -> bool:
+    read = [encoding.concept for encoding in weights.encodings]  # the own recipe may have screened some inputs out
     most_known = [each.most_known for each in weights.specialists]
     return (
-        tuple(encoding.concept for encoding in weights.encodings) == network.inputs
+        read == [name for name in network.inputs if name in read or weights.unknowns != "learned"]
         and all(_encoding_fits(encoding, concepts[encoding.concept]) for encoding in weights.encodings)
         and all(_layers_fit(layers, weights) for layers in weights.layer_sets)
         and _heads_fit(weights.heads, [concepts[name] for name in network.outputs], len(weights.layers[-1].nodes))
         and all(map(_is_sound, weights.calibrations.values()))
-        and most_known == sorted(set(most_known).intersection(range(len(network.inputs))))
+        and most_known == sorted(set(most_known).intersection(range(len(read))))
         and (weights.unknowns == "learned" or not most_known)
     )
 
@@ -178,7 +180,7 @@ def _check_familiarity(familiarity: Familiarity, goal: Concept, model: Model) ->
         _need(isinstance(concept, Word) if edges is None else isinstance(concept, Number) and edges.ndim == 1, misfit)
         levels = len(concept.values) if edges is None else len(edges) + 1
         _need(table.shape == (len(goal.values), levels + len(concept.marks)), misfit)
-        _need((abs(table) < _LARGEST_FACTOR).all(), misfit)
+        _need((abs(table) < _LARGEST_SURPRISE).all() and not table[:, levels:].any(), misfit)
 
 
 def _pair_fits(pair: UnseenPair, asked: Mapping[str, Concept]) -> bool:

@@ -46,7 +46,7 @@ _FIELDS_STORED_AS = {
     "by_network": "credibility",
 }
 # These are left out where they have their defaults, so that an older file keeps its fingerprint.
-_ADDED_FIELDS = ("whole", "value_weights", "specialists", "familiarities", "error_quantiles")
+_ADDED_FIELDS = ("logarithmic", "least", "whole", "value_weights", "specialists", "familiarities", "error_quantiles")
 _RECORDS = {name: kind for kind, name in _STORED_AS.items()}
 _FIELDS = {stored: name for name, stored in _FIELDS_STORED_AS.items()}
 _ARRAY_TYPES = ("<f4", "<f8", "<i2", "<i4", "<i8")  # plain numbers; an array of objects could hold any pointer

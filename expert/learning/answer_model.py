@@ -38,6 +38,7 @@ class AnswerModelFit:
 
     A number's categories part wherever a verdict may turn, so that the answers drawn fall on each side as often as the
     cases do. By concept, `steps` are where the networks' step nodes turn, and `limits` what rules compare it with.
+    A word has categories only for its commonest values, where `most_words` is given.
     A case that is not `counted` has a place in its stratum, but its answers count as blank.
     """
 
@@ -50,9 +51,10 @@ class AnswerModelFit:
         *,
         steps: Mapping[str, Sequence[float]] | None = None,
         limits: Mapping[str, Sequence[float]] | None = None,
+        most_words: int | None = None,
         counted: Array | None = None,
     ) -> None:
-        self._unfitted = _categories(concepts, cases, steps=steps or {}, limits=limits or {})
+        self._unfitted = _categories(concepts, cases, steps=steps or {}, limits=limits or {}, most_words=most_words)
         self.names = list(self._unfitted.cells)  # the concepts that some case answers
         self.sizes = np.array([len(cells) - 1 for cells in self._unfitted.cells.values()])  # (concepts,): categories
         self.starts = self.sizes.cumsum() - self.sizes
@@ -182,6 +184,7 @@ def _categories(
     *,
     steps: Mapping[str, Sequence[float]],
     limits: Mapping[str, Sequence[float]],
+    most_words: int | None,
 ) -> LatentClasses:
     """A model with no chances yet, which knows the categories of each concept that some case answers."""
     cells = {}
@@ -192,7 +195,9 @@ def _categories(
         counted = tally(concept, column, cuts=cuts_at(steps.get(name, ()), own_limits))
         if not counted.counts.any():
             continue
-        cells[name] = np.append(counted.cells, concept.marks.unknown).astype(concept.dtype)
+        commonest = np.argsort(-counted.counts, kind="stable")[:most_words]
+        usual = counted.cells if isinstance(concept, Number) else counted.cells[np.sort(commonest)]
+        cells[name] = np.append(usual, concept.marks.unknown).astype(concept.dtype)
         if isinstance(concept, Number):
             edges[name] = range_edges(concept, column, counted, own_limits)
     return LatentClasses(shares=np.ones(1), cells=cells, chances={}, edges=edges)

@@ -11,6 +11,7 @@ from ..inference.engine import Engine
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.answers import Answers
 from ..knowledge.concepts import Number, Word
+from ..knowledge.expressions import concepts_in
 from ..knowledge.model import Model
 from ..knowledge.weights import Training, Weights
 from .answer_model import MOST_STRATA, AnswerModelFit, cuts_at, strata_of
@@ -29,8 +30,11 @@ def with_answer_model(
     folds: Sequence[Fold],
     random: np.random.Generator,
 ) -> Training:
-    """Adds the model of answers, and the factors on the risk of stopping. Some case must answer some question."""
-    asked = {name: each for name, each in model.asked.items() if name in cases.columns}
+    """Adds the model of answers, and the factors on the risk of stopping."""
+    ignored = _ignored(model, training.weights)
+    asked = {name: each for name, each in model.asked.items() if name in cases.columns and name not in ignored}
+    if not any(each.known(cases.columns[name]).any() for name, each in asked.items()):
+        return training
     recorded = [name for name in (*model.goals, *model.networks_for) if name in cases.columns]
     words = (each for each in map(model.concepts.get, recorded) if isinstance(each, Word))
     stratifier = next((each.name for each in words if len(each.values) <= MOST_STRATA), "")
@@ -65,6 +69,13 @@ def with_answer_model(
             goal.name: rarity_weights(goal, verdicts[goal.name]) * factors.by_value[goal.name] for goal in with_values
         },
     )
+
+
+def _ignored(model: Model, weights: Mapping[str, Weights]) -> set[str]:
+    """The inputs that every network has screened out, and that nothing else reads."""
+    declared = {name for network in model.networks.values() for name in network.inputs}
+    read = {encoding.concept for each in weights.values() for encoding in each.encodings}
+    return declared - read - set(concepts_in(*model.expressions))
 
 
 def _steps(model: Model, weights: Mapping[str, Weights]) -> dict[str, list[float]]:

@@ -21,6 +21,8 @@ STEPS_BETWEEN_FLUSHES = 64
 LEAST_FIRST_MOMENT = 1e-20
 LEAST_SECOND_MOMENT = 1e-24
 
+LEAST_GAIN = 0.01  # so that an input that was turned down can come back
+
 
 class Optimizer(Protocol):
     def step(self, gradient: Array) -> Array:
@@ -86,6 +88,33 @@ class Adam:
     def _flush_tiny_moments(self) -> None:
         self._first_moment[abs(self._first_moment) < LEAST_FIRST_MOMENT] = 0
         np.maximum(self._second_moment, LEAST_SECOND_MOMENT, out=self._second_moment)
+
+
+class InputGains:
+    """Learns a gain for each group of input nodes, as a first layer of one weight a group would.
+
+    The stack holds each gain already multiplied into its first matrix, so the networks need no such layer.
+    """
+
+    def __init__(self, stack: NetworkStack, group_of_node: Array, of_weights: Optimizer, of_gains: Optimizer) -> None:
+        self._weights = stack.layers[0].matrices[0]  # (networks, input nodes, upper nodes): the first parameters
+        self._of_weights, self._of_gains, self._group_of_node = of_weights, of_gains, group_of_node
+        self._starts = np.flatnonzero(np.diff(group_of_node, prepend=-1))
+        self._gains = np.ones((len(self._weights), len(self._starts)), self._weights.dtype)
+
+    def _first_matrix(self, flat: Array) -> Array:
+        return flat[:, : self._weights[0].size].reshape(self._weights.shape)
+
+    def step(self, gradient: Array) -> Array:
+        by_node = np.einsum("niu,niu->ni", self._first_matrix(gradient), self._weights)
+        step = self._of_gains.step(np.add.reduceat(by_node, self._starts, axis=1) / self._gains)
+        gains = np.maximum(self._gains - step, LEAST_GAIN)
+        update = self._of_weights.step(gradient)
+        own = self._first_matrix(update)
+        own *= gains[:, self._group_of_node, None]
+        own += self._weights * (1 - gains / self._gains)[:, self._group_of_node, None]
+        self._gains = gains
+        return update
 
 
 class Constraints(NamedTuple):

@@ -10,7 +10,6 @@ from ..inference.networks.network import CompiledNetwork
 from ..inference.networks.output import NetworkOutput
 from ..knowledge.concepts import Array, Number
 from ..knowledge.weights import Weights
-from .outliers import wild_labels
 from .task import Task
 
 NEVER_HELD_OUT = -1  # as the earliest cases are, in folds by time
@@ -50,8 +49,6 @@ def held_out_scores(task: Task, outputs: Mapping[str, NetworkOutput], rows: Arra
         scored = held_out & concept.known(truth) & concept.known(said)
         if concept.name in task.rule_premises:
             scored &= ~task.rule_premises[concept.name].any(1)
-        if isinstance(concept, Number):
-            scored[scored] = ~wild_labels(said[scored], truth[scored])
         if scored.any():
             each = abs(said - truth) if isinstance(concept, Number) else said == truth
             scores[concept.name] = float(each[scored].mean())

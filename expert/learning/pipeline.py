@@ -35,6 +35,7 @@ from .ensemble.recipe import learn_by_recipe
 from .out_of_fold import OutOfFold, held_out_scores
 from .progress import Progress, quiet
 from .rule_premises import rule_premises
+from .screening import screened
 from .tallies import unseen_pairs
 from .task import FOLDS, Task
 from .theory.review import review_rules
@@ -171,11 +172,14 @@ class Pipeline:
             self._put_network(step, untrained(network, self.model, self.tallies))
             return
         task, rows = self.task(network)
+        if (task := screened(task)).network is not network:
+            idle = count(len(network.inputs) - len(task.inputs), "input")
+            self.warnings.append(f"`{network.name}` ignores {idle} that the cases do not show to matter")
         self.warnings += check_cases(task)
         weights, report, fold_models = learn_by_recipe(task) if network.own_recipe else learn_classically(task)
         self._check_converged(network, weights, report)
         trained = self._put_network(step, weights, fold_models() if self._needs_fold_models(network) else ())
-        self._learn_familiarity(network, weights)
+        self._learn_familiarity(task.network, weights)
         self.error_quantiles |= learn_error_quantiles(task, trained, self.memory.cells, rows)
         if network.theory:
             some = rows[:REVIEWED_CASES]
@@ -226,8 +230,6 @@ class Pipeline:
             seed=self.seed,
             warnings=tuple(dict.fromkeys(self.warnings)),
         )
-        if not any(each.known(answers.columns[name]).any() for name, each in asked.items()):
-            return training
         return with_answer_model(self.model, training, answers, self._fold_weights(training), self.folds, self.random)
 
     def _fold_weights(self, training: Training) -> list[dict[str, Weights]]:

@@ -16,6 +16,7 @@ from .answer_model import AnswerModelFit, strata_of
 from .progress import Progress, quiet
 
 FOLDS = 5  # of cross-validation; each fold model still learns from four fifths of the cases
+MOST_WORDS = 200  # of one input in its model of answers; the rarer ones would slow the replays and change little
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Task:
     def answer_model(self) -> AnswerModelFit:
         """Of the inputs, for a task that `has_answers`."""
         inputs = {each.name: each for each in self.inputs}
-        return AnswerModelFit(inputs, self.cases, strata_of(self.class_indicators), self.random)
+        return AnswerModelFit(inputs, self.cases, strata_of(self.class_indicators), self.random, most_words=MOST_WORDS)
 
     def targets(self, heads: Sequence[Head], dtype: type) -> Array:
         """(cases, output nodes): what each node should give. It means nothing where `labelled` is 0."""

@@ -119,7 +119,7 @@ def test_a_trained_file_counts_a_number_within_its_default_tolerance_as_the_same
     kb = expert.loads(expert.loads(SUM % "", SUMS).to_bytes())
     test = [case | {"total": case["total"] + 20 * (at % 4 == 0)} for at, case in enumerate(SUMS)]
     found = expert.evaluate(kb, test=test, consultations=len(SUMS))["total"]
-    assert found["tolerance"] == pytest.approx(92 * 0.075)
+    assert found["tolerance"] == pytest.approx(92 * 0.075, rel=0.05)  # the stored amounts are rounded
     assert found["within_tolerance"] == 0.75
     hasty = found["consultations"][0]
     assert (hasty["questions"], hasty["same_as_full"]) == (1, 1)

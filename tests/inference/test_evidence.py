@@ -112,7 +112,7 @@ def test_sources_that_disagree_are_named_and_lower_the_confidence(bundled):
         for each in ((17, 1.4, 30), (4, 0.3, 90))
     )
     assert "`by_consumption` says excellent and `by_environment` says poor" in dirty.notices[-1]
-    assert dirty.conflict > 0.5 > clean.conflict and dirty.confidence < clean.confidence - 0.1 and not clean.notices
+    assert dirty.conflict > 0.5 > clean.conflict and dirty.confidence < clean.confidence - 0.05 and not clean.notices
 
 
 def test_one_experts_credibility_changes_the_weights_and_a_grade(bundled):

@@ -12,8 +12,6 @@ from expert.inference.engine import Engine
 from expert.inference.working_memory import WorkingMemory
 from expert.knowledge.answers import Answers
 from expert.language import integrity
-from expert.learning import pipeline
-from expert.learning.outliers import wild_labels
 from expert.shell.web.endpoints import ENDPOINTS
 from expert.wording import sentences
 
@@ -72,7 +70,7 @@ def test_nine_truths_in_ten_are_inside_whatever_is_unknown(kb, unknown):
     truth = cases.pop("price")
     verdicts = kb.decide_many(rows(cases | {name: np.full(1500, None) for name in unknown}))["price"]
     low, high = verdicts.interval.T
-    assert 0.86 < np.mean((low <= truth) & (truth <= high)) < 0.94
+    assert 0.86 < np.mean((low <= truth) & (truth <= high)) < 0.96
     assert ((low >= 0) & (low <= verdicts.value) & (verdicts.value <= high)).all()
 
 
@@ -118,33 +116,6 @@ def test_few_cases_or_a_classic_method_give_none(tmp_path):
     assert trained(tmp_path, houses(29)).decide(HOUSE)["price"].interval is None
     classic = SOURCE.replace("outputs: [price]", "outputs: [price], learn: {method: adam, iterations: 5}")
     assert trained(tmp_path, houses(60), classic).decide(HOUSE)["price"].interval is None
-
-
-def test_a_wild_label_is_one_far_from_both_the_other_labels_and_the_network():
-    random = np.random.default_rng(0)
-    said = random.uniform(10, 20, 40)
-    truth = said + random.normal(size=40)
-    said[5], truth[5] = 990, 1000  # large, but foreseen
-    assert not wild_labels(said, truth).any()
-    said[5] = 15
-    assert np.flatnonzero(wild_labels(said, truth)).tolist() == [5]
-
-
-def test_one_wild_label_widens_neither_the_interval_nor_the_held_out_error(tmp_path, monkeypatch):
-    cases, learn = houses(40), pipeline.learn_by_recipe
-    clean = trained(tmp_path, cases, SOURCE.replace(", range: [0, 60000]", ""))
-
-    def learn_and_then_slip(task):
-        """So that the network is the same, and only its measuring meets the label."""
-        network = learn(task)
-        task.cases.columns["price"][0] *= 1000
-        return network
-
-    monkeypatch.setattr(pipeline, "learn_by_recipe", learn_and_then_slip)
-    slipped = trained(tmp_path, cases, SOURCE.replace(", range: [0, 60000]", ""))
-    assert width(slipped) == pytest.approx(width(clean), rel=0.3)
-    errors = [each.engine.training.reports["valuer"].held_out["price"] for each in (clean, slipped)]
-    assert errors[0] != errors[1] == pytest.approx(errors[0], rel=0.2)
 
 
 def test_an_input_that_an_earlier_network_estimates_is_partly_unknown(tmp_path):

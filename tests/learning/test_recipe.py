@@ -140,6 +140,7 @@ def test_weights_that_cannot_keep_the_promise_are_an_error(weights):
 
 
 @pytest.mark.parametrize(("name", "least"), [("soybean", 0.93), ("dermatology", 0.96)])
+@pytest.mark.slow
 def test_five_fold_accuracy(shared, name, least):
     frame = pd.read_csv(shared / "data" / f"{name}.csv", dtype=str, keep_default_na=False)
     source, folds = (

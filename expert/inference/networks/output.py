@@ -96,7 +96,7 @@ class NetworkOutput(Scores):
             return self.sums
         if head.reading in ("each", "best"):
             return self._scores_of_values()
-        amounts = head.origin + head.unit * self.outputs
+        amounts = head.amounts(self.outputs)
         if not isinstance(concept, Number):
             return -abs(amounts - concept.codes)
         if self.nodes.typed:

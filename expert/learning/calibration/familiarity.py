@@ -18,6 +18,7 @@ ROUNDING_ROOM = 0.05  # of the interquartile range, by which an edge may move so
 FAR_BEYOND = (0.5, 1.0)  # a number is far outside the cases' span from some round number this many spans beyond it
 LEAST_CASES = 5  # for a verdict with fewer, only an answer that no case gave is surprising
 USUAL_SHARE = 0.995  # of the past cases with a right verdict, which are no more surprising than is usual
+MOST_FOR_FAR = 500  # nats
 _SAFE_TO_SUBTRACT = 1e300
 
 
@@ -49,7 +50,7 @@ def learn_familiarity(
         return None
     usual = max(float(np.quantile(surprise[verdicts == labels], USUAL_SHARE)), 0)
     for name in edges:
-        tables[name][:, [0, -1]] += usual  # one number that is far outside is enough
+        tables[name][:, [0, -1]] += min(usual, MOST_FOR_FAR)  # one number that is far outside is enough
     for_marks = (0, 0), (0, len(goal.marks))
     return Familiarity(
         {name: np.pad(each, for_marks).astype(np.float32) for name, each in tables.items()}, edges, usual

@@ -15,7 +15,6 @@ from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, ErrorQuantiles
 from ..ensemble import dropout
 from ..imputation import imputations
 from ..out_of_fold import OutOfFold
-from ..outliers import wild_labels
 from ..replays import turns
 from ..task import Task
 
@@ -111,7 +110,6 @@ def _error_quantiles(task: Task, goal: Number, copies: _Copies) -> ErrorQuantile
     as_they_are = np.flatnonzero(usable & (copies.whole == np.arange(len(amounts))))
     if len(as_they_are) < LEAST_CASES_TO_CALIBRATE:
         return None
-    as_they_are = as_they_are[~wild_labels(amounts[as_they_are], truth[as_they_are])]
     rows = np.flatnonzero(usable & np.isin(copies.whole, as_they_are))
 
     origin = _origin(amounts[as_they_are])

@@ -15,13 +15,14 @@ from ...knowledge.wiring import wire
 from ..backpropagation import INPUT_LAYER, Layers, NetworkStack, flatten, map_parameters
 from ..losses import residual_gradient
 from ..monotone import MonotoneArchitecture, direction, without_score_layer
-from ..optimizers import Adam, Constraints, WeightDecay, descend, wiring_constraints
+from ..optimizers import Adam, Constraints, InputGains, Optimizer, WeightDecay, descend, wiring_constraints
 from ..theory.initialisation import with_free_nodes, with_lowered_thresholds
 from ..theory.translation import Translation
 from .dataset import Dataset, Targets
 from .hyperparameters import Hyperparameters, TheoryPrior
+from .views import View
 
-ADAM_BETA2 = 0.99  # the usual 0.999 would average over more steps than most of these runs have
+GAIN_RATE = 4  # times the learning rate; a gain moves many weights, so its gradient is steady
 CURVE_POINTS = 10  # on the learning curve, spaced evenly on a log scale
 CURVE_CASES = 200  # at most; the curve is only shown, so a sample will do
 FIRING_RATE_CASES = 2000  # at most; enough to find a quantile
@@ -43,16 +44,27 @@ def train_base_learner(
     teacher: Targets | None = None,
     pretrained: Sequence[Layers] = (),
 ) -> tuple[list[Layers], LearningCurve]:
-    """A network for each set of rows, and the last one's learning curve. Each may start from a `pretrained` one."""
+    """A network for each set of rows, on the learner's view of the inputs, and the last one's learning curve.
+
+    Each may start from a `pretrained` one.
+    """
+    view = dataset.view(learner.detail)
     if learner.theory:
         start = _start_from_theory(dataset, learner.theory, training_rows)
     else:
-        start = _start_at_random(dataset, learner.hidden_nodes, len(training_rows))
+        start = _start_at_random(dataset, view, learner.hidden, len(training_rows))
     for layers, earlier in zip(start.networks, pretrained):
         _take_over(layers, earlier)
     stack = NetworkStack(start.networks, np.float32)
-    weight_decay = _weight_decay(dataset, learner, start, training_rows)
-    optimizer = Adam(rate=learner.learning_rate, decay_steps=learner.steps, beta2=ADAM_BETA2)
+    weight_decay = _weight_decay(dataset, learner, start, training_rows) if learner.weight_decay else None
+    optimizer: Optimizer = Adam(
+        rate=learner.learning_rate,
+        decay_steps=learner.steps,
+        beta2=learner.beta2,
+    )
+    if learner.scales_inputs:
+        of_gains = Adam(rate=GAIN_RATE * learner.learning_rate, decay_steps=learner.steps, beta2=learner.beta2)
+        optimizer = InputGains(stack, view.concept_of_node, optimizer, of_gains)
     loss_gradient = residual_gradient(dataset.heads)
     batches = dataset.batches(training_rows, learner, teacher)
 
@@ -61,12 +73,12 @@ def train_base_learner(
     for done, checkpoint in pairwise([0, *checkpoints]):
         stretch = islice(batches, checkpoint - done)
         descend(stack, stretch, loss_gradient, optimizer, constraints=start.constraints, weight_decay=weight_decay)
-        curve.append((checkpoint, _training_error(dataset, stack.network(-1), training_rows[-1])))
+        curve.append((checkpoint, _training_error(dataset, view, stack.network(-1), training_rows[-1])))
 
     networks: list[Layers] = [stack.network(index) for index in range(len(training_rows))]
     if is_monotone(dataset.task.network):
         networks = [without_score_layer(layers) for layers in networks]
-    elif not learner.dropout_share:
+    elif learner.theory:
         for layers in networks:
             _build_in_mean_imputation(layers, dataset)
     return networks, tuple(curve)
@@ -91,9 +103,9 @@ def _start_from_theory(dataset: Dataset, prior: TheoryPrior, training_rows: Sequ
     return _Start(networks, theory=flatten(theory).astype(np.float32))
 
 
-def _start_at_random(dataset: Dataset, hidden_nodes: int, count: int) -> _Start:
+def _start_at_random(dataset: Dataset, view: View, sizes: Sequence[int], count: int) -> _Start:
     task = dataset.task
-    wiring = _wiring(dataset, hidden_nodes)
+    wiring = _wiring(dataset, view, sizes)
     networks = [_random_weights(wiring, task.random) for _ in range(count)]
     if not is_monotone(task.network):
         return _Start(networks, wiring_constraints(wiring, networks[0], np.float32))
@@ -103,15 +115,15 @@ def _start_at_random(dataset: Dataset, hidden_nodes: int, count: int) -> _Start:
     return _Start([monotone.initial(layers) for layers in networks], monotone.constraints())
 
 
-def _wiring(dataset: Dataset, hidden_nodes: int) -> Layers:
+def _wiring(dataset: Dataset, view: View, sizes: Sequence[int]) -> Layers:
     network = dataset.task.network
     if network.theory:  # then `hidden` and `activation` are not for the other learners
         network = replace(network, hidden=None, activation=None)
     hidden = network.hidden
     if hidden is None:
-        hidden = node_names([hidden_nodes]) if hidden_nodes else ()
+        hidden = node_names(list(sizes))
     activations = _activations(dataset, network, hidden_layers=len(hidden))
-    return wire(network, dataset.task.concepts, dataset.encodings, hidden, activations)
+    return wire(network, dataset.task.concepts, view.encodings, hidden, activations)
 
 
 def _activations(dataset: Dataset, network: Network, *, hidden_layers: int) -> tuple[str, ...]:
@@ -160,7 +172,8 @@ def _weight_decay(
     by_network = []
     for rows in training_rows:
         prior_variances = 1 - learner.relevance_weighting + learner.relevance_weighting * dataset.relevance(rows)
-        by_network.append(_relative_decay(start.networks[0], prior_variances) / len(rows))
+        by_node = prior_variances[dataset.view(learner.detail).concept_of_node]
+        by_network.append(_relative_decay(start.networks[0], by_node) / len(rows))
     strength = np.array(by_network) * learner.weight_decay
     if learner.theory:
         strength *= np.where(start.theory == 0, learner.theory.decay_off_theory, 1)
@@ -188,10 +201,10 @@ def _relative_decay(layers: Layers, prior_variances: Array) -> Array:
 # During and after training
 
 
-def _training_error(dataset: Dataset, layers: Layers, rows: Array) -> float:
+def _training_error(dataset: Dataset, view: View, layers: Layers, rows: Array) -> float:
     """½Σ(t − O)² over the rows, estimated from a sample of them."""
     sample = rows[:: len(rows) // CURVE_CASES + 1]
-    sums = forward(layers, dataset.inputs[sample])
+    sums = forward(layers, view.inputs[sample])
     residuals = residual_gradient(dataset.heads)(sums, dataset.targets[sample]) * dataset.loss_weights(sample)
     return float((residuals**2).sum() / 2 * len(rows) / len(sample))
 

@@ -23,17 +23,23 @@ from ..replays import turns
 from ..task import Task
 from ..theory.translation import with_theory_nodes
 from . import dropout
+from .amounts import head_for_amounts, standardised
 from .dropout import Masks
 from .features import UNLABELLED, Features, bin_indicators, features_of
 from .hyperparameters import Hyperparameters
+from .views import Detail, View
 
 MOST_VALIDATION_CASES = 12_000  # over all the folds; enough for the few coefficients that are fitted on them
+MOST_VALIDATION_SUMS = 400_000  # of those cases; with many output nodes, fewer cases tell as much
 MOST_DROPOUT_COPIES = 8  # of one held-out case; more would tell little that is new
 CONSULTED_SHARE = 0.6  # of those copies, the share that have a consultation's answers; the rest have them at random
 MOST_IMPUTATIONS = 8  # of one case, so that a network does not learn a single draw by heart
 IMPUTED_CASES = 20_000  # about; a large table needs fewer draws
 DROPOUT_MASKS = 2048  # drawn once and reused, since drawing them for each batch would slow every step
 PASSES_SHUFFLED_AT_ONCE = 4  # for the same reason
+MOST_RAMPS, FEWEST_RAMPS = 12, 4  # for one number
+RAMPS_IN_ALL = 400  # so that many numbers each have fewer
+CASES_A_RAMP = 8  # at least
 QUARTILES = (0.25, 0.5, 0.75)  # they make classes of a number goal, for finding cut points
 MOST_LABELLINGS = 20  # of a goal with several values, only so many are searched for cut points
 
@@ -66,11 +72,10 @@ class ValidationSet(NamedTuple):
 class Dataset:
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.heads = tuple(map(self._standardised_head, declared_heads(task.outputs, activation="")))
-        self.targets = task.targets(self.heads, np.float32)  # (cases, output nodes)
-        self.labelled = task.labelled(self.heads, np.float32)  # (cases, output nodes)
+        heads = [replace(head, activation=matched_activation(head)) for head in declared_heads(task.outputs, "")]
+        self.labelled = task.labelled(heads, np.float32)  # (cases, output nodes)
 
-        features = self._features()
+        features = self._features(heads)
         self.encodings = tuple(
             with_theory_nodes(each.encoding, concept, task.network.theory)
             for concept, each in zip(task.inputs, features)
@@ -82,6 +87,14 @@ class Dataset:
         known = [concept.known(self.copies.columns[concept.name]) for concept in task.inputs]
         self.known = np.array(known).T  # (copies, input concepts)
         self.turns = turns(task, self.copies)  # (copies, input concepts)
+
+        self.heads = tuple(map(self._scaled_head, heads))
+        self.targets = task.targets(self.heads, np.float32)  # (cases, output nodes)
+        self.has_ramps = any(
+            isinstance(each, Number) and own.ramps.any() for each, own in zip(task.inputs, self.encodings)
+        )
+        self._relevances: dict[bytes, Array] = {}
+        self._views: dict[Detail, View] = {}
 
         node_counts = [len(encoding.nodes) for encoding in self.encodings]
         self.concept_of_node = np.repeat(np.arange(len(node_counts)), node_counts)  # (input nodes,)
@@ -96,38 +109,56 @@ class Dataset:
 
     # Encoding
 
-    def _standardised_head(self, head: Head) -> Head:
-        """Values are learned as chances, and an amount as its z-score."""
-        head = replace(head, activation=matched_activation(head))
+    def _scaled_head(self, head: Head) -> Head:
+        """Values are learned as chances, and an amount as a z-score."""
         if head.activation != "linear":
             return head
-        concept = self.task.concepts[head.concept]
-        cells = self.task.cases.columns[head.concept]
-        known = cells[concept.known(cells)]
-        amounts = known if isinstance(concept, Number) else concept.codes[known]
-        return replace(head, origin=float(amounts.mean()), unit=float(amounts.std()) or 1.0)
+        concept, cells = self.task.concepts[head.concept], self.task.cases.columns[head.concept]
+        rows = np.flatnonzero(concept.known(cells))
+        if isinstance(concept, Number):
+            return head_for_amounts(head, cells[rows], self.inputs[rows])
+        return standardised(head, concept.codes[cells[rows]])
 
-    def _features(self) -> list[Features]:
+    def _features(self, heads: Sequence[Head]) -> list[Features]:
+        task, network = self.task, self.task.network
         labellings = [
             np.where(self.labelled[:, head.start] > 0, classes, UNLABELLED)
-            for head in self.heads
+            for head in heads
             for classes in self._classes(head)
         ]
+        numbers = sum(isinstance(concept, Number) for concept in task.inputs)
+        ramp_count = min(MOST_RAMPS, max(RAMPS_IN_ALL // (numbers or 1), FEWEST_RAMPS), task.cases.n // CASES_A_RAMP)
+        if network.has_fixed_shape or network.theory:  # those are read by people, so their nodes are kept few
+            ramp_count = 0
         features = []
-        for concept in self.task.inputs:
-            monotone = direction(self.task.network, concept.name) != 0
-            features.append(features_of(concept, self.task.cases.columns[concept.name], labellings, monotone=monotone))
+        for concept in task.inputs:
+            cells, monotone = task.cases.columns[concept.name], direction(network, concept.name) != 0
+            features.append(
+                features_of(
+                    concept,
+                    cells,
+                    labellings,
+                    monotone=monotone,
+                    ramp_count=ramp_count,
+                    pools=not (monotone or network.theory or network.connect),
+                )
+            )
         return features
 
     def _classes(self, head: Head) -> list[Array]:
         """A goal as one or more classifications of the cases, each (cases,)."""
-        targets = self.targets[:, head.nodes]
-        if head.activation == "linear":
-            labelled = self.labelled[:, head.start] > 0
-            return [np.searchsorted(np.quantile(targets[labelled], QUARTILES), targets[:, 0])]
+        concept, cells = self.task.concepts[head.concept], self.task.cases.columns[head.concept]
         if head.reading == "best":
-            return [targets.argmax(axis=1)]
-        return list(targets.T[:MOST_LABELLINGS].astype(int))
+            return [cells]
+        if head.reading == "each":
+            return list(concept.bits(cells).T[:MOST_LABELLINGS].astype(int))
+        amounts = cells if isinstance(concept, Number) else concept.codes[np.maximum(cells, 0)]
+        return [np.searchsorted(np.quantile(amounts[concept.known(cells)], QUARTILES), amounts)]
+
+    def view(self, detail: Detail) -> View:
+        if detail not in self._views:
+            self._views[detail] = View(self, detail)
+        return self._views[detail]
 
     @cached_property
     def bins(self) -> list[Array]:
@@ -139,11 +170,13 @@ class Dataset:
         return bins
 
     def relevance(self, rows: Array) -> Array:
-        """(input nodes,): the mutual information of each node's concept with the goals, over the mean concept's."""
-        classes = np.zeros_like(self.task.class_indicators, np.float32)
-        classes[rows] = self.task.class_indicators[rows]
-        bits = np.array([mutual_information(bins.T @ classes) for bins in self.bins])
-        return (bits / (bits.mean() or 1))[self.concept_of_node]
+        """(input concepts,): the mutual information of each with the goals, over the mean concept's."""
+        if (key := rows.tobytes()) not in self._relevances:
+            classes = np.zeros_like(self.task.class_indicators, np.float32)
+            classes[rows] = self.task.class_indicators[rows]
+            bits = np.array([mutual_information(bins.T @ classes) for bins in self.bins])
+            self._relevances[key] = bits / (bits.mean() or 1)
+        return self._relevances[key]
 
     # Training and validation
 
@@ -171,6 +204,7 @@ class Dataset:
         random, size, places = self.task.random, learner.batch_size, self.copies.places
         draw_masks = dropout.as_consulted if learner.as_consulted else dropout.at_random
         masks = draw_masks(DROPOUT_MASKS, len(self.encodings), random)
+        view, labels = self.view(learner.detail), self._smoothed_targets(learner.label_smoothing)
         with_dropout = round(size * learner.dropout_share)
         case_weights = np.ones((size, 1), np.float32)
         case_weights[:with_dropout] = learner.dropout_weight
@@ -180,20 +214,28 @@ class Dataset:
         first_masks = random.integers(DROPOUT_MASKS - size, size=learner.steps)
         for rows, first in zip(_shuffled_batches(training_rows, size, random), first_masks):
             copies, own = places[first % len(places)].take(rows), slice(first, first + with_dropout)
-            inputs, known = self.inputs.take(copies, axis=0), masks.kept[own]
+            inputs, known = view.inputs.take(copies, axis=0), masks.kept[own]
             if learner.as_consulted:
                 known = Masks(masks.questions[own], known).known(self.turns.take(copies, axis=0))
-            inputs[:, :with_dropout] *= known.take(self.concept_of_node, axis=-1)
+            if with_dropout:
+                inputs[:, :with_dropout] *= known.take(view.concept_of_node, axis=-1)
             loss_weights = case_weights
             if not every_target_counts:
                 dropped = np.zeros((*rows.shape, len(self.encodings)), bool)
                 dropped[:, :with_dropout] = ~known
                 loss_weights = self.loss_weights(rows, dropped) * case_weights
-            yield Batch(inputs, teacher(copies, known) if teacher else self.targets.take(rows, axis=0), loss_weights)
+            yield Batch(inputs, teacher(copies, known) if teacher else labels.take(rows, axis=0), loss_weights)
+
+    def _smoothed_targets(self, share: float) -> Array:
+        """Label smoothing (Szegedy and others, 2016): a share of each choice's target is spread over all its values."""
+        targets = self.targets.copy() if share else self.targets
+        for head in (each for each in self.heads if share and each.reading == "best"):
+            targets[:, head.nodes] += share * (1 / (head.stop - head.start) - targets[:, head.nodes])
+        return targets
 
     def validation_set(self) -> ValidationSet:
         random, places = self.task.random, self.copies.places
-        most_whole = MOST_VALIDATION_CASES // len(self.folds)
+        most_whole = min(MOST_VALIDATION_CASES, MOST_VALIDATION_SUMS // self.targets.shape[1]) // len(self.folds) + 1
         rows_by_fold = []
         is_copy = []
         for _, held_out in self.folds:

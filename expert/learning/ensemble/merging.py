@@ -11,6 +11,7 @@ from ...knowledge.concepts import Array
 from ...knowledge.weights import Layer
 from ..backpropagation import INPUT_LAYER, Layers
 
+MOST_ABREAST = 5  # deep networks in one pair of layers; the zeros between them grow as the square
 LEAST_INFLUENCE = 1e-4  # as a share of the strongest node's; weight decay leaves many nodes with less
 
 
@@ -28,17 +29,23 @@ class _WideLayer(NamedTuple):
 def merge(networks: Sequence[WeightedNetwork]) -> tuple[Layer, ...]:
     """One network whose output sums are the weighted sum of theirs.
 
-    Those with one hidden layer of rectifiers stand side by side in one wider layer. Any others keep their own layers.
+    Those with one hidden layer of rectifiers stand side by side in one wider layer, and those with two in two such
+    layers. Any others keep their own layers.
     """
-    shallow = [network for network in networks if _has_one_relu_layer(network.layers)]
-    others = [network for network in networks if not _has_one_relu_layer(network.layers)]
+    shallow, deep = ([each for each in networks if _relu_layers(each.layers) == depth] for depth in (1, 2))
+    others = [network for network in networks if _relu_layers(network.layers) not in (1, 2)]
+    others += [_abreast(deep[start : start + MOST_ABREAST]) for start in range(0, len(deep), MOST_ABREAST)]
     hidden: list[Layer] = []
     outgoing: dict[int, Array] = {}  # by layer number: its weights to the outputs
     thresholds = sum(layers[-1].thresholds * coefficients for layers, coefficients in networks)
 
     for layers, coefficients in others:
         *own_hidden, output = _renumbered(layers, layers_before=len(hidden))
-        hidden += own_hidden
+        taken = {name for layer in hidden for name in layer.nodes}
+        for layer in own_hidden:  # a theory's terms keep their names
+            is_numbered = _relu_layers(layers) == 2
+            hidden.append(replace(layer, nodes=_new_names(len(layer.nodes), taken)) if is_numbered else layer)
+            taken.update(hidden[-1].nodes)
         for lower, matrix in zip(output.reads, output.matrices):
             outgoing[lower] = outgoing.get(lower, 0) + matrix * coefficients
     if shallow:
@@ -57,8 +64,32 @@ def merge(networks: Sequence[WeightedNetwork]) -> tuple[Layer, ...]:
     return *hidden, output
 
 
-def _has_one_relu_layer(layers: Layers) -> bool:
-    return len(layers) == 2 and layers[0].activation == "relu" and layers[1].reads == (1,)
+def _relu_layers(layers: Layers) -> int:
+    """The number of hidden layers, where they are all rectifiers and each layer reads just the one below. Else 0."""
+    is_plain = all(layer.reads == (lower,) for lower, layer in enumerate(layers))
+    return len(layers) - 1 if is_plain and all(layer.activation == "relu" for layer in layers[:-1]) else 0
+
+
+def _abreast(networks: Sequence[WeightedNetwork]) -> WeightedNetwork:
+    """Networks with two hidden layers as one. Each second layer reads only its own first."""
+    firsts, seconds, outputs = zip(*(layers for layers, _ in networks))
+    between = np.zeros([sum(len(layer.nodes) for layer in each) for each in (firsts, seconds)], np.float32)
+    row = column = 0
+    for (matrix,) in (layer.matrices for layer in seconds):
+        between[row : row + len(matrix), column : column + matrix.shape[1]] = matrix
+        row, column = row + len(matrix), column + matrix.shape[1]
+
+    def joined(layers: Sequence[Layer], matrix: Array) -> Layer:
+        nodes = tuple(node for layer in layers for node in layer.nodes)
+        return replace(
+            layers[0], nodes=nodes, matrices=(matrix,), thresholds=np.hstack([each.thresholds for each in layers])
+        )
+
+    outgoing = np.vstack([layer.matrices[0] * coefficients for layer, (_, coefficients) in zip(outputs, networks)])
+    first = joined(firsts, np.hstack([layer.matrices[0] for layer in firsts]))
+    return WeightedNetwork(
+        [first, joined(seconds, between), replace(outputs[0], matrices=(outgoing,))], np.ones(outgoing.shape[1])
+    )
 
 
 def _renumbered(layers: Layers, *, layers_before: int) -> list[Layer]:

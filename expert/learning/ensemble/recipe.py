@@ -1,7 +1,8 @@
 """The own recipe: cross-validate a few unlike base learners, stack them, merge them into one network, and calibrate.
 
-They are stacked once for the cases with few answers known, and once for the rest. Where the author has fixed the
-network's shape, the best base learner is selected instead, since a merged ensemble would have another shape.
+They are stacked apart for the cases with few answers known, for those with all, and for those between. Where the
+author has fixed the network's shape, the best base learner is selected instead, since a merged ensemble would have
+another shape.
 """
 
 from collections.abc import Sequence
@@ -10,70 +11,54 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...knowledge.concepts import Array
-from ...knowledge.networks import Network
 from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, Calibration, Layer, Specialist, TrainingReport, Weights
-from ..backpropagation import Layers
 from ..calibration.temperature import fit_by_count
 from ..task import Task, TrainedNetwork
 from . import hyperparameters
-from .base_learners import LearningCurve, is_monotone, train_base_learner
+from .candidates import Candidate, CrossValidation
 from .dataset import Dataset, ValidationSet
 from .dropout import few_answers
-from .hyperparameters import Hyperparameters
+from .exact_fit import fitting_every_case
 from .merging import WeightedNetwork, merge
-from .naive_bayes import fit_naive_bayes
-from .stacking import Band, band_of, stacking_coefficients, validation_loss
-from .teacher import Teacher
+from .stacking import Band, band_of, stacking_coefficients
 
 LEAST_INPUTS_TO_SPECIALISE = 6  # with fewer, dropout at random soon shows a network every set of answers
 # What the copies with dropout count for, as so many times the whole cases.
 DROPOUT_TOTAL = 0.1  # beside the whole cases, which matter most
-FEW_DROPOUT_TOTAL = 2  # where few answers are known; the copies of one case do not tell as much as so many cases
+ONLY_DROPOUT_TOTAL = 2  # with no whole cases beside them; the copies of one case do not tell as much as so many cases
 CALIBRATION_DROPOUT_TOTAL = 3  # the whole cases inform one end of the curve, and the copies all the rest
 LEAST_REPORTED_SHARE = 0.005  # a smaller one would be shown as 0%
 
 
 @dataclass(frozen=True)
-class _Candidate:
-    """A base learner, cross-validated."""
-
-    name: str
-    fold_models: Sequence[Layers]
-    final_models: Sequence[Layers]  # their mean is used: one refitted on all the cases, or else the fold models
-    out_of_fold_sums: Array  # (validation cases, output nodes)
-    curve: LearningCurve = ()  # naive Bayes has none
-    from_theory: bool = False
-    # Whether it is merged in even with coefficients of 0: a theory, so that its terms can be shown, and the linear
-    # model, so that there is always a network.
-    always_merged: bool = False
-
-
-@dataclass(frozen=True)
 class _Ensemble:
-    candidates: Sequence[_Candidate]
+    candidates: Sequence[Candidate]
     coefficients: Array  # (candidates, output nodes)
     layers: tuple[Layer, ...]
     fold_models: Sequence[tuple[Layer, ...]]
 
     @property
     def out_of_fold_sums(self) -> Array:
-        by_candidate = np.array([candidate.out_of_fold_sums for candidate in self.candidates])
-        return np.einsum("lcn,ln->cn", by_candidate, self.coefficients)  # learners, cases, nodes
+        sums = np.zeros_like(self.candidates[0].out_of_fold_sums)
+        for candidate, own in zip(self.candidates, self.coefficients.astype(np.float32)):
+            sums += candidate.out_of_fold_sums * own
+        return sums
 
 
 def learn_by_recipe(task: Task) -> TrainedNetwork:
     dataset = Dataset(task)
     validation = dataset.validation_set()
-    build = _select_best if _has_fixed_shape(task.network) else _stack
-    ensembles = build(dataset, validation)  # by the most inputs known in the cases that each serves
+    build = _select_best if task.network.has_fixed_shape else _stack
+    ensembles = build(dataset, validation)  # by the most inputs known in the cases that each serves, from low to high
 
     def weights_of(layer_sets: Sequence[tuple[Layer, ...]]) -> Weights:
         specialists = tuple(map(Specialist, ensembles, layer_sets[:-1]))
         return Weights(dataset.encodings, layer_sets[-1], dataset.heads, unknowns="learned", specialists=specialists)
 
     weights = weights_of([each.layers for each in ensembles.values()])
-    by_ensemble = np.array([each.out_of_fold_sums for each in ensembles.values()])
-    sums = by_ensemble[weights.layer_set_for(validation.count_known), np.arange(len(validation.targets))]
+    serving, sums = weights.layer_set_for(validation.count_known), np.empty_like(validation.targets)
+    for place, ensemble in enumerate(ensembles.values()):
+        sums[serving == place] = ensemble.out_of_fold_sums[serving == place]
     calibrations = _calibrations(dataset, sums, validation, list(ensembles))
     by_fold = zip(*(each.fold_models for each in ensembles.values()))
     fold_models = [replace(weights_of(layer_sets), calibrations=calibrations) for layer_sets in by_fold]
@@ -81,17 +66,10 @@ def learn_by_recipe(task: Task) -> TrainedNetwork:
     return TrainedNetwork(replace(weights, calibrations=calibrations), report, lambda: fold_models)
 
 
-def _has_fixed_shape(network: Network) -> bool:
-    if is_monotone(network):
-        return True
-    if network.theory:  # its `hidden` are free nodes beside the theory's own
-        return False
-    return network.hidden is not None or network.thresholds is not None or bool(network.activation or network.connect)
-
-
 def _select_best(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
-    learners = hyperparameters.for_fixed_shape(dataset.task.cases.n)
-    best = _best(_cross_validate(dataset, learners, validation, refit=True), dataset, validation)
+    cross_validation = CrossValidation(dataset, validation, refit=True)
+    candidates = cross_validation.of_learners(hyperparameters.for_fixed_shape(dataset.task.cases.n))
+    best = cross_validation.best(candidates, _band(validation, 0, len(dataset.encodings)))
     (refitted,) = best.final_models
     ensemble = _Ensemble(
         candidates=[best],
@@ -103,27 +81,60 @@ def _select_best(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ense
 
 
 def _stack(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
-    candidates = _stacking_candidates(dataset, validation)
-    inputs, few = len(dataset.encodings), few_answers(len(dataset.encodings))
-    has_few = validation.count_known <= few
-    stands_alone = len(candidates) == 1
-    if inputs < LEAST_INPUTS_TO_SPECIALISE or stands_alone or has_few.all():
-        return {inputs: _stacked(dataset, candidates, _mostly_whole(validation))}
-    general = _stacked(dataset, candidates, band_of(validation, ~has_few, dropout_total=DROPOUT_TOTAL))
-    consulted = _cross_validate_for_consultations(dataset, validation, general)
-    specialist = _stacked(
-        dataset, [*candidates, consulted], band_of(validation, has_few, dropout_total=FEW_DROPOUT_TOTAL)
-    )
-    return {few: specialist, inputs: general}
+    task, inputs = dataset.task, len(dataset.encodings)
+    # Folds in time all lack the latest cases, and each fold of a tiny table lacks too much.
+    refit = task.cases.times is not None or task.cases.n < LEAST_CASES_TO_CALIBRATE
+    cross_validation = CrossValidation(dataset, validation, refit=refit)
+    candidates = _stacking_candidates(cross_validation)
+    robust = [each for each in candidates if not each.needs_every_answer]
+
+    few = few_answers(inputs)
+    specialises = inputs >= LEAST_INPUTS_TO_SPECIALISE and len(candidates) > 1 and validation.count_known.max() > few
+    tops = sorted({few if specialises else inputs, inputs - 1 if len(robust) < len(candidates) else inputs, inputs})
+    bands = {most: _band(validation, least, most) for least, most in zip([0, *np.add(tops, 1)], tops)}
+
+    whole = _stacked(dataset, candidates, bands[inputs])
+    ensembles = {inputs: replace(whole, layers=fitting_every_case(dataset, whole.layers))}
+    for most in tops[:-1]:
+        own = list(robust)
+        if specialises and most == few:
+            own.append(cross_validation.for_consultations(robust, bands[inputs], whole.fold_models))
+        ensembles[most] = _stacked(dataset, own, bands[most])
+    return dict(sorted(ensembles.items()))
 
 
-def _mostly_whole(validation: ValidationSet) -> Band:
-    return band_of(validation, np.ones(len(validation.targets), bool), dropout_total=DROPOUT_TOTAL)
+def _band(validation: ValidationSet, least_known: int, most_known: int) -> Band:
+    inside = (validation.count_known >= least_known) & (validation.count_known <= most_known)
+    has_most_whole_cases = inside[~validation.has_dropout].mean() > 1 / 2
+    return band_of(validation, inside, dropout_total=DROPOUT_TOTAL if has_most_whole_cases else ONLY_DROPOUT_TOTAL)
 
 
-def _stacked(dataset: Dataset, candidates: Sequence[_Candidate], band: Band) -> _Ensemble:
+def _stacking_candidates(cross_validation: CrossValidation) -> list[Candidate]:
+    dataset = cross_validation.dataset
+    cases, with_theory = dataset.task.cases.n, bool(dataset.task.network.theory)
+    goes_deep = dataset.has_ramps and dataset.known.all(axis=1).mean() > 1 / 2
+    learners = hyperparameters.for_ensemble(cases, with_theory=with_theory, beside_deep=goes_deep)
+    if goes_deep:
+        has_amounts = any(head.activation == "linear" for head in dataset.heads)
+        learners += hyperparameters.for_numbers(cases, has_amounts=has_amounts)
+    candidates = [*cross_validation.of_learners(learners), cross_validation.of_naive_bayes()]
+    if not with_theory:
+        return candidates
+
+    # One network from the theory is kept, so that each of its terms is one node.
+    band = _band(cross_validation.validation, 0, len(dataset.encodings))
+    theory = cross_validation.best([each for each in candidates if each.from_theory], band)
+    candidates = [*(each for each in candidates if not each.from_theory), theory]
+    if cross_validation.best(candidates, band) is theory:
+        return [theory]  # stacking would mostly add the others' noise, and hide the author's rules
+    return candidates
+
+
+def _stacked(dataset: Dataset, candidates: Sequence[Candidate], band: Band) -> _Ensemble:
+    """A theory is merged in even with coefficients of 0, so that its terms can be shown."""
     coefficients = stacking_coefficients(dataset.heads, [each.out_of_fold_sums for each in candidates], band)
-    used = [(each, own) for each, own in zip(candidates, coefficients) if own.any() or each.always_merged]
+    used = [(each, own) for each, own in zip(candidates, coefficients) if own.any() or each.from_theory]
+    used = used or [(candidates[0], coefficients[0])]  # so that there is always a network
     fold_models = [
         merge([WeightedNetwork(candidate.fold_models[fold], own) for candidate, own in used])
         for fold in range(len(dataset.folds))
@@ -134,81 +145,6 @@ def _stacked(dataset: Dataset, candidates: Sequence[_Candidate], band: Band) -> 
         for layers in candidate.final_models
     ]
     return _Ensemble(candidates, coefficients, merge(final_models), fold_models)
-
-
-def _stacking_candidates(dataset: Dataset, validation: ValidationSet) -> list[_Candidate]:
-    task = dataset.task
-    refit = task.cases.times is not None  # folds in time all lack the latest cases
-    learners = hyperparameters.for_ensemble(task.cases.n, with_theory=bool(task.network.theory))
-    trained = _cross_validate(dataset, learners, validation, refit=refit)
-    naive_bayes = _cross_validate_naive_bayes(dataset, validation, refit=refit)
-    if not task.network.theory:
-        return [*trained, naive_bayes]
-
-    # One network from the theory is kept, so that each of its terms is one node.
-    theory = _best([each for each in trained if each.from_theory], dataset, validation)
-    candidates = [*(each for each in trained if not each.from_theory), theory, naive_bayes]
-    if _best(candidates, dataset, validation) is theory:
-        return [theory]  # stacking would mostly add the others' noise, and hide the author's rules
-    return candidates
-
-
-def _best(candidates: Sequence[_Candidate], dataset: Dataset, validation: ValidationSet) -> _Candidate:
-    return min(
-        candidates, key=lambda each: validation_loss(dataset.heads, each.out_of_fold_sums, _mostly_whole(validation))
-    )
-
-
-def _cross_validate(
-    dataset: Dataset, learners: Sequence[Hyperparameters], validation: ValidationSet, *, refit: bool
-) -> list[_Candidate]:
-    """With `refit`, each is also trained on all the cases. A theory always is, so that it ends as one network."""
-    total_steps = sum(learner.steps for learner in learners)
-    steps_done = 0
-    candidates = []
-    for learner in learners:
-        dataset.task.report_progress(steps_done / total_steps)
-        from_theory = learner.theory is not None
-        is_linear = learner.hidden_nodes == 0 and not from_theory
-        networks, curve = train_base_learner(dataset, learner, _training_rows(dataset, refit=refit or from_theory))
-        candidate = _candidate(learner.name, networks, validation)
-        candidates.append(
-            replace(candidate, curve=curve, from_theory=from_theory, always_merged=from_theory or is_linear)
-        )
-        steps_done += learner.steps
-    return candidates
-
-
-def _cross_validate_for_consultations(dataset: Dataset, validation: ValidationSet, general: _Ensemble) -> _Candidate:
-    learner = hyperparameters.for_consultations(dataset.task.cases.n, outputs=dataset.targets.shape[1])
-    rows = _training_rows(dataset, refit=dataset.task.cases.times is not None)
-    # What the best learner has found in whole cases would be hard to find again in a few answers.
-    with_hidden_layer = [each for each in general.candidates if len(each.fold_models[0]) == 2 and not each.from_theory]
-    pretrained = _best(with_hidden_layer, dataset, validation).fold_models
-    learner = replace(learner, hidden_nodes=max(learner.hidden_nodes, len(pretrained[0][0].nodes)))
-    teacher = Teacher(dataset, general.fold_models, rows)
-    networks, _ = train_base_learner(dataset, learner, rows, teacher=teacher, pretrained=pretrained)
-    return _candidate(learner.name, networks, validation)
-
-
-def _cross_validate_naive_bayes(dataset: Dataset, validation: ValidationSet, *, refit: bool) -> _Candidate:
-    networks = [fit_naive_bayes(dataset, rows) for rows in _training_rows(dataset, refit=refit)]
-    return _candidate("naive Bayes", networks, validation)
-
-
-def _training_rows(dataset: Dataset, *, refit: bool) -> list[Array]:
-    by_fold = [training for training, _ in dataset.folds]
-    return [*by_fold, dataset.all_rows] if refit else by_fold
-
-
-def _candidate(name: str, networks: Sequence[Layers], validation: ValidationSet) -> _Candidate:
-    """`networks` were trained on the `_training_rows`."""
-    folds = len(validation.inputs)
-    fold_models = networks[:folds]
-    refitted = networks[folds:]
-    return _Candidate(
-        name, fold_models, final_models=refitted or fold_models, out_of_fold_sums=validation.predict(fold_models)
-    )
 
 
 def _calibrations(

@@ -10,7 +10,7 @@ from ...api.base import KnowledgeBase
 from ...inference.networks.forward import activate, forward
 from ...inference.working_memory import WorkingMemory
 from ...knowledge.concepts import Concept, Number, Several
-from ...knowledge.encodings import FAR, Encoding, declared
+from ...knowledge.encodings import FAR, Encoding, declared, other_node
 from ...knowledge.networks import Network
 from ...knowledge.panels import Panel
 from ...knowledge.rounding import rounded_span
@@ -101,16 +101,16 @@ def _rounded_encoding(kb: KnowledgeBase, encoding: Encoding) -> str:
 def _encoding(concept: Concept, encoding: Encoding) -> str:
     """In words, how an answer is put on the concept's input nodes."""
     if isinstance(concept, Number):
-        ramps = zip(encoding.nodes, encoding.table.T)
-        return "; ".join(_ramp(node, origin, slope) for node, (origin, slope, _, _) in ramps)
+        origins, slopes, _, _ = encoding.table
+        return "; ".join(map(_ramp, encoding.nodes, origins, slopes, (slopes == FAR) | encoding.ramps))
     if isinstance(concept, Several) or not concept.scale:
         return f"{listed(_indicators(concept, encoding))}: a node each"
     codes = ", ".join(f"{name} = {code:.4g}" for name, code in zip(concept.names, encoding.table[:, 0]))
     return "; ".join([codes, *encoding.nodes[1:]])
 
 
-def _ramp(node: str, origin: float, slope: float) -> str:
-    if slope == FAR:  # a step, which is named for its test
+def _ramp(node: str, origin: float, slope: float, is_named: bool) -> str:
+    if is_named:  # a step is named for its test, and a ramp for its range
         return node
     if origin == 0 and slope == 1:
         return "as it is"
@@ -122,6 +122,8 @@ def _indicators(concept: Concept, encoding: Encoding) -> list[str]:
     if isinstance(concept, Several):
         has_known_node = len(encoding.nodes) > len(concept.names)
         return [*concept.names, "known"] if has_known_node else list(concept.names)
+    if encoding.nodes[-1] == other_node(concept):
+        return [*(concept.names[value] for value in encoding.table.argmax(0)[:-1]), "any other"]
     if np.array_equal(encoding.table, np.eye(len(concept.names))):
         return list(concept.names)
     # A thermometer code: a node for each value but the lowest, and one that all values turn on. Any nodes after those
