@@ -66,6 +66,7 @@ def consulting():
     for name, frame in {
         "heart_cleveland": table("heart_cleveland"),
         "splice": table("splice"),
+        "pathfinder": table("pathfinder"),
         "made up, 500 concepts": made_up(500, 2000),
     }.items():
         row(name, *steps(expert.loads(source_for(frame), frame), records(frame.iloc[:20, :-1])))

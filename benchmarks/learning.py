@@ -16,7 +16,7 @@ WEKA = Path("/usr/share/java/weka.jar")  # where Debian's `weka` puts it
 
 
 def adam():
-    header("seconds, 100 hidden nodes, 200 epochs", "scikit-learn", "expert", "times as fast", "its accuracy", "ours")
+    header("seconds, 100 hidden nodes, 100 epochs", "scikit-learn", "expert", "times as fast", "its accuracy", "ours")
     for name, frame in {
         **{name: table(name) for name in ("car", "soybean", "credit_g", "splice")},
         "made up": made_up(15, 10_000),
@@ -27,14 +27,14 @@ def adam():
 def adam_on(name, frame):
     numbers = frame.select_dtypes("number")
     frame = frame.assign(**(numbers - numbers.mean()) / numbers.std())  # plain Adam takes numbers as they are
-    model = pipeline(MLPClassifier((100,), alpha=0, max_iter=200, n_iter_no_change=200))
+    model = pipeline(MLPClassifier((100,), alpha=0, max_iter=100, n_iter_no_change=100))
     source, goal = (
-        source_for(frame, hidden=[100], learn={"method": "adam", "rate": 0.001, "epochs": 200, "batch": 200}),
+        source_for(frame, hidden=[100], learn={"method": "adam", "rate": 0.001, "epochs": 100, "batch": 200}),
         frame.columns[-1],
     )
     peer, own = (
-        seconds(lambda: model.fit(frame.iloc[:, :-1], frame[goal]), 2),
-        seconds(lambda: expert.loads(source, frame), 2),
+        seconds(lambda: model.fit(frame.iloc[:, :-1], frame[goal]), 3),
+        seconds(lambda: expert.loads(source, frame), 3),
     )
     right = (expert.loads(source, frame).decide_many(frame)[goal].value == frame[goal]).mean()
     row(

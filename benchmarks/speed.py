@@ -4,10 +4,11 @@ import deciding
 import fusion
 import interfaces
 import learning
+import scale
 from common import run_parts
 
 PARTS = [
-    *(deciding.one_case, deciding.bulk, deciding.rules, learning.adam, learning.sweep, fusion.fusing),
+    *(deciding.one_case, deciding.bulk, deciding.rules, learning.adam, learning.sweep, scale.scale, fusion.fusing),
     *(
         interfaces.consulting,
         interfaces.start,
