@@ -6,6 +6,7 @@ from typing import Literal
 
 from . import limits
 from .errors import ExpertError
+from .profiles import Profiles
 from .rules import Rule
 
 Method = Literal["auto", "hebb", "perceptron", "delta", "backprop", "adam"]
@@ -44,6 +45,7 @@ class Network:
     theory: tuple[Rule, ...] = ()
     rising: tuple[str, ...] = ()
     falling: tuple[str, ...] = ()
+    profiles: Profiles | None = None  # of its one output; it then has the own recipe, no theory and no fixed shape
 
     @property
     def has_fixed_shape(self) -> bool:

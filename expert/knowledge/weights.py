@@ -174,6 +174,17 @@ class UnseenPair:
     other_value: int
 
 
+@dataclass(frozen=True)
+class Discrepancy:
+    """Where the cases show a sign clearly more or less often than the profiles say."""
+
+    sign: int  # its place among the profiles' signs
+    value: int  # of the goal
+    level: int  # of the sign
+    share: float  # of the cases that have that value and record that sign
+    cases: int  # how many those are
+
+
 @dataclass(frozen=True, eq=False)
 class TrainingReport:
     """How one network was trained."""
@@ -187,9 +198,13 @@ class TrainingReport:
     settings: str = ""
     theory: tuple[str, ...] = ()  # for each of its rules: kept, weakened or overturned
     amounts: tuple[str, ...] = ()  # the goals that are numbers
+    worth: float | None = None  # of a row of its profiles, in cases
+    discrepancies: tuple[Discrepancy, ...] = ()  # from its profiles, the clearest first
 
     def __str__(self) -> str:
-        if self.method == "auto":
+        if self.method == "profiles":
+            told = f"its profiles, refined by {count(self.cases, 'case')}"
+        elif self.method == "auto":
             told = f"the own recipe on {count(self.cases, 'case')} ({self.settings})"
         else:
             outcome = {True: "converged after", False: "did not converge in", None: "ran"}[self.converged]

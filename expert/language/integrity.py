@@ -41,7 +41,10 @@ def check(training: Training, model: Model) -> None:
         weights = training.weights[name]
         _need(weights.finite, f"the weights of `{name}` are not finite")
         _need(_weights_fit(weights, network, model.concepts), f"the weights of `{name}` do not fit it")
-    _need(all(report.curve for report in training.reports.values()), "a learning curve is missing")
+    _need(
+        all(report.curve or report.method == "profiles" for report in training.reports.values()),
+        "a learning curve is missing",
+    )
     for name, tally in training.tallies.items():
         _check_tally(tally, model.concepts[name])
     for credibility in training.credibilities.values():

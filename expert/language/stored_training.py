@@ -13,6 +13,7 @@ from ..knowledge.encodings import Encoding, Head
 from ..knowledge.weights import (
     Calibration,
     Credibility,
+    Discrepancy,
     ErrorQuantiles,
     Familiarity,
     LatentClasses,
@@ -29,7 +30,7 @@ from ..knowledge.weights import (
 _STORED_AS: dict[type, str] = {
     **{
         kind: kind.__name__
-        for kind in (Calibration, Encoding, Familiarity, Head, Layer, Specialist, Tally, Training, Weights)
+        for kind in (Calibration, Discrepancy, Encoding, Familiarity, Head, Layer, Specialist, Tally, Training, Weights)
     },
     ErrorQuantiles: "ErrorQuantiles",
     TrainingReport: "Account",
@@ -46,7 +47,17 @@ _FIELDS_STORED_AS = {
     "by_network": "credibility",
 }
 # These are left out where they have their defaults, so that an older file keeps its fingerprint.
-_ADDED_FIELDS = ("logarithmic", "least", "whole", "value_weights", "specialists", "familiarities", "error_quantiles")
+_ADDED_FIELDS = (
+    "worth",
+    "discrepancies",
+    "logarithmic",
+    "least",
+    "whole",
+    "value_weights",
+    "specialists",
+    "familiarities",
+    "error_quantiles",
+)
 _RECORDS = {name: kind for kind, name in _STORED_AS.items()}
 _FIELDS = {stored: name for name, stored in _FIELDS_STORED_AS.items()}
 _ARRAY_TYPES = ("<f4", "<f8", "<i2", "<i4", "<i8")  # plain numbers; an array of objects could hold any pointer

@@ -45,7 +45,7 @@ REVIEWED_CASES = 3000  # on which a theory's rules are compared with the trained
 
 
 def needs_cases(model: Model) -> bool:
-    return any(not (network.weights or network.theory) for network in model.networks.values())
+    return any(not (network.weights or network.theory or network.profiles) for network in model.networks.values())
 
 
 def columns_needed(model: Model, names: Sequence[str]) -> list[str]:

@@ -1,14 +1,14 @@
 """A supervised learning task, which is one network with its cases, and the result of training on it."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..cases.folds import Cases, Fold, activity, folds
-from ..knowledge.concepts import Array, Concept
+from ..knowledge.concepts import Array, Columns, Concept
 from ..knowledge.encodings import Head, targets
 from ..knowledge.networks import Network
 from ..knowledge.weights import Tally, TrainingReport, Weights
@@ -31,6 +31,31 @@ class Task:
     rule_premises: Mapping[str, Array] = field(default_factory=dict)
     given_folds: Sequence[Fold] | None = None
     concluded_by_rules: Collection[str] = ()  # inputs that may have no value though every question is answered
+    made_up: int = 0  # so many of the last cases are made up from what the author knows. They are never held out
+
+    @property
+    def real(self) -> int:
+        """The number of cases that are not made up."""
+        return self.cases.n - self.made_up
+
+    def with_made_up(self, columns: Columns) -> "Task":
+        """With further cases, which every fold is trained on. A concept with no column is blank in them."""
+        n = len(next(iter(columns.values())))
+        added = np.arange(self.cases.n, self.cases.n + n)
+        joined = {
+            name: np.concatenate([cells, columns[name] if name in columns else self.concepts[name].blank(n)]).astype(
+                cells.dtype
+            )
+            for name, cells in self.cases.columns.items()
+        }
+        times = None if self.cases.times is None else np.r_[self.cases.times, np.full(n, self.cases.times.min())]
+        return replace(
+            self,
+            cases=Cases(joined, self.cases.n + n, times=times),
+            rule_premises={name: np.pad(each, ((0, n), (0, 0))) for name, each in self.rule_premises.items()},
+            given_folds=[(np.r_[training, added], held_out) for training, held_out in self.folds],
+            made_up=self.made_up + n,
+        )
 
     @property
     def inputs(self) -> list[Concept]:

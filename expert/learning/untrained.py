@@ -10,11 +10,14 @@ from ..knowledge.weights import Tally, Weights
 from ..knowledge.wiring import declared_activations, typed_in, wire
 from .classic import declared_encodings
 from .monotone import check_typed_weights
+from .profiles.weights import weights_of
 from .theory.translation import CRISP_OMEGA, Translation
 
 
 def untrained(network: Network, model: Model, tallies: Mapping[str, Tally]) -> Weights:
-    """The weights that the author typed, or that behave as the theory's rules."""
+    """The weights that the author typed, that the profiles imply, or that behave as the theory's rules."""
+    if network.profiles:
+        return weights_of(network.profiles, network, model.concepts)
     encodings = declared_encodings(network, model.concepts, tallies)
     outputs = [model.concepts[each] for each in network.outputs]
     if network.theory:

@@ -83,7 +83,7 @@ def _select_best(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ense
 def _stack(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
     task, inputs = dataset.task, len(dataset.encodings)
     # Folds in time all lack the latest cases, and each fold of a tiny table lacks too much.
-    refit = task.cases.times is not None or task.cases.n < LEAST_CASES_TO_CALIBRATE
+    refit = task.cases.times is not None or task.real < LEAST_CASES_TO_CALIBRATE
     cross_validation = CrossValidation(dataset, validation, refit=refit)
     candidates = _stacking_candidates(cross_validation)
     robust = [each for each in candidates if not each.needs_every_answer]
@@ -156,7 +156,7 @@ def _calibrations(
         return {}
     calibrations = {}
     for head in dataset.heads:
-        labelled_cases = np.count_nonzero(dataset.labelled[:, head.start])
+        labelled_cases = np.count_nonzero(dataset.labelled[: task.real, head.start])
         if head.activation == "linear" or labelled_cases < LEAST_CASES_TO_CALIBRATE:
             continue
         case_weights = validation.case_weights(head, dropout_total=CALIBRATION_DROPOUT_TOTAL, at_most=1)
@@ -174,5 +174,5 @@ def _report(task: Task, ensemble: _Ensemble) -> TrainingReport:
     last_step, _ = leader.curve[-1]
     listed = [f"{candidate.name} {share:.0%}" for candidate, share in shares if share >= LEAST_REPORTED_SHARE]
     return TrainingReport(
-        method="auto", cases=task.cases.n, iterations=last_step, curve=leader.curve, settings=", ".join(listed)
+        method="auto", cases=task.real, iterations=last_step, curve=leader.curve, settings=", ".join(listed)
     )

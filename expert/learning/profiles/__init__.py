@@ -1,0 +1,1 @@
+"""From an expert's profiles to weights, and how past cases refine them."""
