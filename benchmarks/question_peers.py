@@ -6,7 +6,7 @@ from common import pipeline
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier
 
-PRUNINGS = 12  # strengths that are tried, from none to the root alone
+PRUNINGS = 10  # strengths that are tried, from none to the root alone
 PSEUDOCOUNTS = (0.03, 0.1, 0.3, 1, 3)
 BIN_COUNTS = (4, 8, 16)  # of like size, for a number
 THRESHOLDS = np.r_[np.linspace(0, 0.9, 46), 1 - np.geomspace(0.09, 1e-9, 80)]  # at which naive Bayes may stop

@@ -1,5 +1,6 @@
 """Consultations on held-out cases: how many questions they ask, how honestly they stop, and how two peers compare."""
 
+import math
 import sys
 import warnings
 from multiprocessing import Pool
@@ -32,9 +33,9 @@ from expert.inference.sameness import same_cells, tolerance
 WIDE = ("soybean", "dermatology", "mushroom", "splice")
 SYMPTOM_TABLES = ("dxy", "mz4")
 DEFAULT = 0.99
-CERTAINTIES = [0, 0.3, 0.45, 0.55, 0.62, 0.68, 0.74, 0.8, 0.85, 0.89, 0.92, 0.95, 0.97, 0.98, DEFAULT]
+CERTAINTIES = [0, 0.4, 0.55, 0.65, 0.75, 0.83, 0.9, 0.95, DEFAULT]
 CASES_A_FOLD = 300
-CASES_AGAINST_PEERS = 1000  # over all the folds
+CASES_AGAINST_PEERS = 1000  # about; a large table needs only its first folds for them
 FOLD_SEED = 10  # the settings were worked out on other folds
 LEAST_TIMES_GIVEN = 30  # for a value's agreement to count
 HIGH_CONFIDENCE = 0.85
@@ -123,8 +124,8 @@ def _beside_peers(name):
     drafted, parts = document(name), splits(name)
     drafted["concepts"][drafted["networks"]["main"]["outputs"][0]]["watch"] = []  # the peers give only a verdict
     ours, bayes, tree = [], [], []
-    for train, test in parts:
-        test = some(test, CASES_AGAINST_PEERS // len(parts))
+    for train, test in parts[: math.ceil(CASES_AGAINST_PEERS / len(parts[0][1]))]:
+        test = some(test, CASES_AGAINST_PEERS)
         stops, _, truth = replayed(trained(drafted, train), test, CERTAINTIES)
         ours.append(np.column_stack([stops.questions.mean(0), (stops.verdicts != truth[:, None]).mean(0)]))
         bayes.append(NaiveBayes(train, blanks=name in SYMPTOM_TABLES).consult(test))

@@ -37,6 +37,17 @@ class Cases:
         some = self.answers.take(rows)
         return Cases(some.columns, some.n, groups, times, some.partial, copies)
 
+    def followed_by(self, columns: Columns, concepts: Mapping[str, Concept]) -> "Cases":
+        """With further cases that belong to no group, and come before all in time. A missing column is blank."""
+        added = len(next(iter(columns.values())))
+        joined = {}
+        for name in dict.fromkeys([*self.columns, *columns]):
+            concept = concepts[name]
+            parts = self.columns.get(name, concept.blank(self.n)), columns.get(name, concept.blank(added))
+            joined[name] = np.concatenate(parts).astype(concept.dtype)
+        times = None if self.times is None else np.r_[self.times, np.full(added, self.times.min())]
+        return Cases(joined, self.n + added, times=times)
+
     @property
     def answers(self) -> Answers:
         return Answers(self.columns, self.n, self.partial)

@@ -49,7 +49,9 @@ def notices(memory: WorkingMemory, goal: str) -> Array:
 def _checks(engine: Engine, goal: str) -> Iterator[Check]:
     model, training = engine.model, engine.training
     upstream = model.upstream([Step(goal)])
-    learned = model.upstream(step for step in upstream if step.is_network and model.networks[step.name].learn)
+    networks = [model.networks[step.name] for step in upstream if step.is_network]
+    by_cases = (each for each in networks if each.learn and not each.profiles)  # profiles cover what the cases lack
+    learned = model.upstream(Step(each.name, is_network=True) for each in by_cases)
     if pairs := [each for each in training.unseen_pairs if {Step(each.concept), Step(each.other)} <= learned]:
         yield _UnseenPairs(pairs)
     for name, concept in model.concepts.items():

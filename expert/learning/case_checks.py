@@ -32,7 +32,7 @@ HASH_SHIFT = np.uint64(29)
 
 def check_cases(task: Task) -> Iterator[str]:
     """Warnings for the author."""
-    if task.network.own_recipe and task.cases.n < LEAST_CASES_TO_CALIBRATE:
+    if task.network.own_recipe and not task.network.profiles and task.cases.n < LEAST_CASES_TO_CALIBRATE:
         cases = count(task.cases.n, "case")
         yield f"`{task.network.name}` has only {cases}: too few to give its verdicts a confidence"
     for goal in task.outputs:
@@ -42,7 +42,8 @@ def check_cases(task: Task) -> Iterator[str]:
             continue
         class_sizes = goal.bits(task.cases.columns[goal.name]).sum(axis=0)
         yield from _contradictions(task, goal, labelled)
-        yield from _rare_values(task, goal, class_sizes)
+        if not task.network.profiles:  # which make up for them
+            yield from _rare_values(task, goal, class_sizes)
         if isinstance(goal, Word) and task.cases.n >= LEAST_CASES_TO_COMPARE and np.count_nonzero(class_sizes) > 1:
             yield from _leaks_of_word(task, goal, labelled)
             yield from _informative_blanks(task, goal, labelled)

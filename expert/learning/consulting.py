@@ -10,7 +10,7 @@ from ..cases.folds import Cases, Fold, activity
 from ..inference.engine import Engine
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.answers import Answers
-from ..knowledge.concepts import Number, Word
+from ..knowledge.concepts import Columns, Number, Word
 from ..knowledge.expressions import concepts_in
 from ..knowledge.model import Model
 from ..knowledge.weights import Training, Weights
@@ -29,8 +29,15 @@ def with_answer_model(
     fold_weights: Sequence[Mapping[str, Weights]],
     folds: Sequence[Fold],
     random: np.random.Generator,
+    *,
+    made_up: Columns,
 ) -> Training:
-    """Adds the model of answers, and the factors on the risk of stopping."""
+    """Adds the model of answers, and the factors on the risk of stopping.
+
+    Cases that are `made_up` from profiles join the model, but are never held out.
+    """
+    real = cases.n
+    cases = cases.followed_by(made_up, model.concepts) if made_up else cases
     ignored = _ignored(model, training.weights)
     asked = {name: each for name, each in model.asked.items() if name in cases.columns and name not in ignored}
     if not any(each.known(cases.columns[name]).any() for name, each in asked.items()):
@@ -59,7 +66,7 @@ def with_answer_model(
         held_out.append(HeldOut(engine, answers.take(rows), dict(zip(fit.names, turns.T))))
     factors = risk_factors(held_out, goals, random)
 
-    some = answers.take(random.permutation(cases.n)[:COUNTED_CASES])
+    some = answers.take(random.permutation(real)[:COUNTED_CASES])
     verdicts = WorkingMemory(Engine(model, training), some, strict=False).cells
     with_values = (goal for goal in goals if goal.values)
     return replace(

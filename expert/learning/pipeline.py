@@ -17,11 +17,21 @@ from ..inference.networks.network import CompiledNetwork
 from ..inference.plan import FormulaStep, FusionStep, Key, NetworkStep, PlanStep, RulesStep
 from ..inference.working_memory import WorkingMemory
 from ..knowledge.answers import Answers
-from ..knowledge.concepts import Array, Number, Word
+from ..knowledge.concepts import Array, Columns, Number, Word
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model, Step
 from ..knowledge.networks import Network
-from ..knowledge.weights import Credibility, ErrorQuantiles, Familiarity, Tally, Training, TrainingReport, Weights
+from ..knowledge.profiles import Profiles
+from ..knowledge.weights import (
+    LEAST_CASES_TO_CALIBRATE,
+    Credibility,
+    ErrorQuantiles,
+    Familiarity,
+    Tally,
+    Training,
+    TrainingReport,
+    Weights,
+)
 from ..knowledge.words import count, quoted
 from .calibration.credibility import learn_credibility
 from .calibration.familiarity import learn_familiarity
@@ -33,6 +43,8 @@ from .disclosure.categories import stored_tally
 from .disclosure.classes import blanked, countable
 from .ensemble.recipe import learn_by_recipe
 from .out_of_fold import OutOfFold, held_out_scores
+from .profiles.answers import latent_classes_of, made_up_cases
+from .profiles.training import learn_with_profiles
 from .progress import Progress, quiet
 from .rule_premises import rule_premises
 from .screening import screened
@@ -53,8 +65,9 @@ def columns_needed(model: Model, names: Sequence[str]) -> list[str]:
     present = {model.names[index] for name in names for index in model.vocabulary.find(name)}
     needed: list[str] = []
     for network in (each for each in model.networks.values() if each.learn):
-        needed += model.questions_for(name for name in network.inputs if name not in present)
-        if not network.theory or present.isdisjoint(model.networks_for):
+        if not network.profiles:  # for those, a missing column is no harm
+            needed += model.questions_for(name for name in network.inputs if name not in present)
+        if not (network.theory or network.profiles) or present.isdisjoint(model.networks_for):
             needed += network.outputs
     return list(dict.fromkeys(needed))
 
@@ -69,7 +82,10 @@ def cases_hash(cases: Cases) -> str:
 
 def train(model: Model, cases: Cases | None, seed: int = 0, progress: Progress = quiet) -> Training:
     if cases is None:
-        return Training({name: untrained(network, model, {}) for name, network in model.networks.items()}, seed=seed)
+        weights = {name: untrained(network, model, {}) for name, network in model.networks.items()}
+        profiles = next((each.profiles for each in model.networks.values() if each.profiles), None)
+        classes = latent_classes_of(profiles, model.asked) if profiles else None
+        return Training(weights, latent_classes=classes, seed=seed)
     from .threads import one_blas_thread
 
     with one_blas_thread():  # these matrices gain little from more, and one thread adds up the same way each time
@@ -91,6 +107,7 @@ class Pipeline:
         self.credibilities: dict[str, Credibility] = {}
         self.familiarities: dict[str, Familiarity] = {}
         self.error_quantiles: dict[str, ErrorQuantiles] = {}
+        self.profiles: dict[str, Profiles] = {}  # by network, as the cases have refined them
         self.warnings: list[str] = notes_on_copies(cases)
         strata = activity(model.concepts, cases, [name for name in model.networks_for if name in cases.columns])
         self.folds: Sequence[Fold] = folds(strata, cases, min(FOLDS, cases.n), self.random)
@@ -166,8 +183,11 @@ class Pipeline:
 
     def _network(self, step: NetworkStep) -> None:
         network = self.model.networks[step.network]
-        has_labels = any(name in self.cases.columns for name in network.outputs)
-        if network.learn is None or (network.theory and not has_labels):
+        labels = ((self.model.concepts[name], self.cases.columns.get(name)) for name in network.outputs)
+        has_labels = any(cells is not None and concept.known(cells).any() for concept, cells in labels)
+        if network.profiles:
+            self.profiles[network.name] = network.profiles
+        if network.learn is None or ((network.theory or network.profiles) and not has_labels):
             self._tally(network.inputs)
             self._put_network(step, untrained(network, self.model, self.tallies))
             return
@@ -176,10 +196,14 @@ class Pipeline:
             idle = count(len(network.inputs) - len(task.inputs), "input")
             self.warnings.append(f"`{network.name}` ignores {idle} that the cases do not show to matter")
         self.warnings += check_cases(task)
-        weights, report, fold_models = learn_by_recipe(task) if network.own_recipe else learn_classically(task)
+        if network.profiles:
+            (weights, report, fold_models), self.profiles[network.name] = learn_with_profiles(task)
+        else:
+            weights, report, fold_models = learn_by_recipe(task) if network.own_recipe else learn_classically(task)
         self._check_converged(network, weights, report)
         trained = self._put_network(step, weights, fold_models() if self._needs_fold_models(network) else ())
-        self._learn_familiarity(task.network, weights)
+        if task.cases.n >= LEAST_CASES_TO_CALIBRATE:
+            self._learn_familiarity(task.network, weights)
         self.error_quantiles |= learn_error_quantiles(task, trained, self.memory.cells, rows)
         if network.theory:
             some = rows[:REVIEWED_CASES]
@@ -230,7 +254,13 @@ class Pipeline:
             seed=self.seed,
             warnings=tuple(dict.fromkeys(self.warnings)),
         )
-        return with_answer_model(self.model, training, answers, self._fold_weights(training), self.folds, self.random)
+        made_up: Columns = {}
+        for name, profiles in list(self.profiles.items())[:1]:  # the model of answers has one goal
+            if name not in self.reports or self.reports[name].method == "profiles":
+                return replace(training, latent_classes=latent_classes_of(profiles, model.asked))
+            made_up = made_up_cases(profiles, model.concepts, answers.columns, self.random)
+        fold_weights = self._fold_weights(training)
+        return with_answer_model(model, training, answers, fold_weights, self.folds, self.random, made_up=made_up)
 
     def _fold_weights(self, training: Training) -> list[dict[str, Weights]]:
         """For each fold, every network as it was trained without that fold. Empty where none was."""

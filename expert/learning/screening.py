@@ -17,20 +17,25 @@ MOST_TELLING = 0.1  # of the inputs; where more are seen to tell, many of the re
 MOST_KEPT = 500  # in any case
 FEWEST_KEPT = 3
 FALSE_DISCOVERIES = 0.05  # the share of those kept that may be idle (Benjamini and Hochberg, 1995)
+CLEAR_DEVIATIONS = 3
 QUINTILES = (0.2, 0.4, 0.6, 0.8)
 
 
 def screened(task: Task) -> Task:
-    """Only for the own recipe, where the author has not laid the network out."""
+    """Only for the own recipe, where the author has not said how the inputs matter."""
     network = task.network
-    if len(network.inputs) < LEAST_INPUTS or not network.own_recipe or network.has_fixed_shape or network.theory:
+    is_authors = network.has_fixed_shape or network.theory or network.profiles
+    if len(network.inputs) < LEAST_INPUTS or not network.own_recipe or is_authors:
         return task
     classes = task.class_indicators.astype(np.float32)
-    p_values = np.array([_p_value(_levels(each, task.cases.columns[each.name]), classes) for each in task.inputs])
+    levels = [_levels(each, task.cases.columns[each.name]) for each in task.inputs]
+    p_values = np.array([_p_value(each, classes) for each in levels])
     order = np.argsort(p_values, kind="stable")
     significant = p_values[order] <= FALSE_DISCOVERIES * np.arange(1, len(order) + 1) / len(order)
     telling = int(np.flatnonzero(significant).max(initial=-1)) + 1
-    count = max(telling, FEWEST_KEPT) if telling <= MOST_TELLING * len(order) else len(order)
+    shuffled = np.array([_p_value(task.random.permutation(levels[place]), classes) for place in order[telling:]])
+    rest_are_idle = telling <= MOST_TELLING * len(order) and not _tell_a_little(p_values[order[telling:]], shuffled)
+    count = max(telling, FEWEST_KEPT) if rest_are_idle else len(order)
     if (kept := np.sort(order[: min(count, MOST_KEPT)])).size == len(order):
         return task
     return replace(
@@ -38,6 +43,12 @@ def screened(task: Task) -> Task:
         network=replace(network, inputs=tuple(network.inputs[place] for place in kept)),
         rule_premises={name: premises[:, kept] for name, premises in task.rule_premises.items()},
     )
+
+
+def _tell_a_little(p_values: Array, shuffled: Array) -> bool:
+    """Whether inputs that are not significant, one by one, together beat their own shuffles, by the sign test."""
+    wins, losses = (p_values < shuffled).sum(), (p_values > shuffled).sum()
+    return bool(wins - losses > CLEAR_DEVIATIONS * math.sqrt(wins + losses))
 
 
 def _levels(concept: Concept, cells: Array) -> Array:

@@ -40,21 +40,14 @@ class Task:
 
     def with_made_up(self, columns: Columns) -> "Task":
         """With further cases, which every fold is trained on. A concept with no column is blank in them."""
-        n = len(next(iter(columns.values())))
-        added = np.arange(self.cases.n, self.cases.n + n)
-        joined = {
-            name: np.concatenate([cells, columns[name] if name in columns else self.concepts[name].blank(n)]).astype(
-                cells.dtype
-            )
-            for name, cells in self.cases.columns.items()
-        }
-        times = None if self.cases.times is None else np.r_[self.cases.times, np.full(n, self.cases.times.min())]
+        cases = self.cases.followed_by(columns, self.concepts)
+        added = np.arange(self.cases.n, cases.n)
         return replace(
             self,
-            cases=Cases(joined, self.cases.n + n, times=times),
-            rule_premises={name: np.pad(each, ((0, n), (0, 0))) for name, each in self.rule_premises.items()},
+            cases=cases,
+            rule_premises={name: np.pad(each, ((0, len(added)), (0, 0))) for name, each in self.rule_premises.items()},
             given_folds=[(np.r_[training, added], held_out) for training, held_out in self.folds],
-            made_up=self.made_up + n,
+            made_up=self.made_up + len(added),
         )
 
     @property

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...knowledge.concepts import Array
+from ...knowledge.profiles import Profiles
 from ..backpropagation import Layers
+from ..profiles.refinement import counts_of, refined, with_worth
+from ..profiles.weights import layer_of
 from . import hyperparameters
 from .base_learners import LearningCurve, train_base_learner
 from .dataset import Dataset, Targets, ValidationSet
@@ -25,6 +28,7 @@ class Candidate:
     learner: Hyperparameters | None = None  # naive Bayes has none, and no curve
     curve: LearningCurve = ()
     as_trained: Sequence[Layers] = ()
+    is_authors: bool = False  # the others count only as far as they prove themselves beside it
 
     @property
     def from_theory(self) -> bool:
@@ -51,6 +55,15 @@ class CrossValidation:
     def of_naive_bayes(self) -> Candidate:
         networks = [fit_naive_bayes(self.dataset, rows) for rows in self._training_rows(self.refit)]
         return Candidate("naive Bayes", *self._parts(networks))
+
+    def of_profiles(self, profiles: Profiles) -> Candidate:
+        """The author's, as each fold's real cases refine them. The final model has them all."""
+        task, networks = self.dataset.task, []
+        for rows in self._training_rows(refit=True):
+            counts = counts_of(profiles, task.concepts, task.cases.take(rows[rows < task.real]))
+            own = refined(with_worth(profiles, counts), counts, shares_worth=profiles.worth)
+            networks.append([layer_of(own, task.concepts, self.dataset.encodings)])
+        return Candidate("profiles", *self._parts(networks), is_authors=True)
 
     def for_consultations(self, others: Sequence[Candidate], band: Band, teachers: Sequence[Layers]) -> Candidate:
         """It starts from the best of the `others` that is like it, since what that one found in whole cases would be

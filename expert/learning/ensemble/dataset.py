@@ -13,12 +13,13 @@ import numpy as np
 
 from ...inference.networks.encoder import Encoder
 from ...inference.networks.forward import forward
-from ...knowledge.concepts import Array, Number
-from ...knowledge.encodings import Head, declared_heads, matched_activation
+from ...knowledge.concepts import Array, Number, Word
+from ...knowledge.encodings import Head, declared_heads, matched_activation, one_node_a_value
 from ..backpropagation import Batch, Layers
 from ..imputation import imputations
 from ..information import mutual_information
 from ..monotone import direction
+from ..profiles.weights import steps_of
 from ..replays import turns
 from ..task import Task
 from ..theory.translation import with_theory_nodes
@@ -133,14 +134,14 @@ class Dataset:
         features = []
         for concept in task.inputs:
             cells, monotone = task.cases.columns[concept.name], direction(network, concept.name) != 0
+            if network.profiles and isinstance(concept, Word):  # profiles need a node for each value
+                features.append(Features(one_node_a_value(concept), indicator=None))
+                continue
+            pools = not (monotone or network.theory or network.connect)
+            cuts = steps_of(network.profiles, concept) if network.profiles else ()
             features.append(
                 features_of(
-                    concept,
-                    cells,
-                    labellings,
-                    monotone=monotone,
-                    ramp_count=ramp_count,
-                    pools=not (monotone or network.theory or network.connect),
+                    concept, cells, labellings, monotone=monotone, ramp_count=ramp_count, pools=pools, cuts=cuts
                 )
             )
         return features

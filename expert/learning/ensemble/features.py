@@ -37,20 +37,17 @@ def features_of(
     monotone: bool,
     ramp_count: int = 0,
     pools: bool = False,
+    cuts: Sequence[Ramp] = (),
 ) -> Features:
     """Each of the `labellings` is (cases,), and holds each case's class under one goal.
 
-    With `monotone`, every node but the indicator rises with the concept. A number gets up to `ramp_count` ramps.
-    With `pools`, a word of many values has one node for all the rare ones.
+    With `monotone`, every node but the indicator rises with the concept. A number gets up to `ramp_count` ramps, and
+    the author's `cuts`. With `pools`, a word of many values has one node for all the rare ones.
     """
     if isinstance(concept, Number):
         always_one: Ramp = (known_node(concept), (0, FAR, 1, 1))  # its floor and its ceiling are both 1
-        nodes = [
-            _z_score(concept, cells),
-            *_ramps(concept, cells, ramp_count),
-            *_steps(concept, cells, labellings),
-            always_one,
-        ]
+        steps = dict([*_steps(concept, cells, labellings), *cuts])  # by name, since two may be the same
+        nodes = [_z_score(concept, cells), *_ramps(concept, cells, ramp_count), *steps.items(), always_one]
         return Features(ramps(concept, nodes), indicator=len(nodes) - 1)
     if isinstance(concept, Word) and len(concept.values) > MANY_VALUES and pools and not concept.scale:
         return Features(_commonest_values(concept, cells), indicator=None)

@@ -117,7 +117,9 @@ def _stacking_candidates(cross_validation: CrossValidation) -> list[Candidate]:
     if goes_deep:
         has_amounts = any(head.activation == "linear" for head in dataset.heads)
         learners += hyperparameters.for_numbers(cases, has_amounts=has_amounts)
-    candidates = [*cross_validation.of_learners(learners), cross_validation.of_naive_bayes()]
+    profiles = dataset.task.network.profiles
+    by_counts = cross_validation.of_profiles(profiles) if profiles else cross_validation.of_naive_bayes()
+    candidates = [*cross_validation.of_learners(learners), by_counts]
     if not with_theory:
         return candidates
 
@@ -132,7 +134,8 @@ def _stacking_candidates(cross_validation: CrossValidation) -> list[Candidate]:
 
 def _stacked(dataset: Dataset, candidates: Sequence[Candidate], band: Band) -> _Ensemble:
     """A theory is merged in even with coefficients of 0, so that its terms can be shown."""
-    coefficients = stacking_coefficients(dataset.heads, [each.out_of_fold_sums for each in candidates], band)
+    favoured = np.array([each.is_authors for each in candidates])
+    coefficients = stacking_coefficients(dataset.heads, [each.out_of_fold_sums for each in candidates], band, favoured)
     used = [(each, own) for each, own in zip(candidates, coefficients) if own.any() or each.from_theory]
     used = used or [(candidates[0], coefficients[0])]  # so that there is always a network
     fold_models = [

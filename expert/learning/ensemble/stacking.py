@@ -48,16 +48,19 @@ def validation_loss(heads: Sequence[Head], sums: Array, band: Band) -> float:
     return sum(losses)
 
 
-def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], band: Band) -> Array:
-    """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal."""
+def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], band: Band, favoured: Array) -> Array:
+    """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal.
+
+    With no cases to go on, the learners that are `favoured`, (learners,), would count alike; and with none, all would.
+    """
     coefficients = np.empty((len(learners), heads[-1].stop))
     for head in heads:
         sums = np.array([each[band.rows, head.nodes] for each in learners])
-        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, band)[:, None]
+        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, band, favoured)[:, None]
     return coefficients
 
 
-def _coefficients_for_goal(head: Head, sums: Array, band: Band) -> Array:
+def _coefficients_for_goal(head: Head, sums: Array, band: Band, favoured: Array) -> Array:
     """(learners,), from sums of (learners, cases, the goal's nodes): each one's inverse temperature times its share."""
     targets, case_weights = band.targets[:, head.nodes], band.weights[:, head.start]
     predicts = np.array([each.any() for each in sums])  # naive Bayes says nothing of an amount
@@ -65,12 +68,13 @@ def _coefficients_for_goal(head: Head, sums: Array, band: Band) -> Array:
     if head.activation == "linear":
         # Over the variance of the noise, squared error is a log-likelihood, so the same shrinkage suits it.
         case_weights = case_weights / _noise_variance(sums, targets, case_weights)
+    expected = favoured if favoured.any() else predicts
     shares = fit_coefficients(
         head.activation,
         sums * scales[:, None, None],
         targets,
         case_weights,
-        prior=np.where(predicts, 1 / max(predicts.sum(), 1), 0),
+        prior=expected / max(expected.sum(), 1),
         penalty=SHARE_SHRINKAGE * np.eye(len(sums)),
     )
     shares = np.where(shares < LEAST_SHARE * shares.sum(), 0, shares)
