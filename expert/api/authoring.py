@@ -16,7 +16,8 @@ from ..knowledge.model import Model
 from ..knowledge.weights import Training
 from ..knowledge.words import count, is_blank, spell
 from ..language.builder import build
-from ..language.source import Document, Source, SourceError
+from ..language.profiles.files import with_paths
+from ..language.source import PROFILE_FILES, Document, Source, SourceError
 from ..language.writers import to_dsl, to_yaml
 from ..learning.pipeline import cases_hash, needs_cases
 from ..learning.progress import Progress, quiet
@@ -59,8 +60,9 @@ def _has_cases(found: ParsedSource, cases: Any) -> bool:
 
 def draft(
     table: Any,
-    goal: str | list[str] | tuple[str, ...],
+    goal: str | list[str] | tuple[str, ...] = (),
     *,
+    profiles: bool = False,
     groups: int | None = None,
     spelling: str = "yaml",
     folder: PathLike | None = None,
@@ -69,10 +71,19 @@ def draft(
     """A source for an author to edit, with its concepts read off a table. Its guesses head it as comments.
 
     `groups` splits the inputs among that many networks, and fuses them. From a path it writes `cases`: relative to
-    `folder`, where the source is to be saved, or else in full.
+    `folder`, where the source is to be saved, or else in full. With `profiles`, the table has a row for each value
+    of the goal, which is its first column.
     """
     from ..authoring import drafting
 
+    if profiles:
+        if goal or groups is not None:
+            raise ExpertError(
+                "profiles have their goal in the first column, and make one network\n  help: give no goal, and no groups"
+            )
+        return _draft_from_profiles(table, spelling, folder, format)
+    if goal in ((), []):
+        raise ExpertError("a draft from cases needs a goal\n  help: name the column to conclude")
     found = read(table, format)
     goals = goal if isinstance(goal, list | tuple) else [goal]
     drafted = drafting.draft(found, list(map(str, goals)))
@@ -83,6 +94,22 @@ def draft(
         format = found.format.over(Format(encoding=found.guess.encoding if found.guess else None))
         reading = {key: str(each) for key, each in vars(format).items() if each is not None}
         document = {"title": document["title"], "cases": [_seen_from(folder, table)], "reading": reading, **document}
+    for note in drafted.notes:
+        log.warning("%s", note)
+    return drafting.as_comments(drafted.notes) + _spelled(document, spelling)
+
+
+def _draft_from_profiles(table: Any, spelling: str, folder: PathLike | None, format: Format | None) -> str:
+    from ..authoring import drafting, profile_drafting
+    from ..cases.readers.profiles import read_profiles
+
+    drafted = profile_drafting.draft(read_profiles(table, format))
+    document = drafted.document
+    if isinstance(table, str | os.PathLike) and os.path.isfile(table):
+        if format in (None, Format()):
+            document = with_paths(document, {profile_drafting.NETWORK: _seen_from(folder, table)})
+        else:
+            drafted.notes.append(f"copied the rows of {table} here, since it takes options to read; edit them here")
     for note in drafted.notes:
         log.warning("%s", note)
     return drafting.as_comments(drafted.notes) + _spelled(document, spelling)
@@ -103,18 +130,20 @@ def _as_fusion(document: Document, table: Table, k: int) -> Document:
 def convert(kb: Named, to: str | None = None, *, folder: PathLike | None = None) -> str:
     """The source as `yaml` or as the DSL, `kb`; by default, as the one that it is not in.
 
-    `folder` is where it is to be saved, so that `cases` still leads to the same files.
+    `folder` is where it is to be saved, so that `cases` and `profiles` still lead to the same files.
     """
     found = parsed_source(kb)
     if to not in (None, "yaml", "kb"):
         raise ExpertError(f"a source is spelled as `yaml` or `kb`, not `{to}`")
     document = found.document
-    if folder is not None and found.case_files:
+    paths = {} if found.ready else document.get(PROFILE_FILES, {})  # a trained file gives the rows that it holds
+    if folder is not None and found.folder is not None:
         destination = folder if os.path.isdir(folder) else "."
         if not os.path.samefile(destination, str(found.folder)):
             document = document | {"cases": [_seen_from(folder, each) for each in found.case_files]}
+            paths = {name: _seen_from(folder, found.folder / path) for name, path in paths.items()}
     other_spelling = "yaml" if found.source.spelling == "kb" else "kb"
-    return _spelled(document, to or other_spelling)
+    return _spelled(with_paths(document, paths), to or other_spelling)
 
 
 def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: Progress = quiet) -> "Verification":
@@ -134,7 +163,7 @@ def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: P
     passed = 0
     try:
         table = found.table(cases) if _has_cases(found, cases) else None
-        known = None if table is None else found.cases(table, bad_cells)
+        known = None if table is None else found.cases_to_learn(table, bad_cells)
         ready = found.ready
         if not ready:
             if known is None and needs_cases(found.model):
@@ -181,7 +210,7 @@ def evaluate(
         return evaluator.cross_validate(_noting_copies(found.cases(table, bad_cells, group, time)), folds, subgroups)
 
     held_out = found.cases(table, bad_cells, labelled=False)
-    past = found.cases(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
+    past = found.cases_to_learn(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
     training = found.ready.engine.training if found.ready and cases is None else None
     if _was_trained_on(held_out, training, past):
         log.warning("%s holds the very cases that it was trained on, so these figures flatter it", table.origin)
@@ -254,7 +283,8 @@ def rules(
     found = parsed_source(kb)
     known = None
     if _has_cases(found, cases):
-        known = found.cases(found.table(cases), bad_cells, labelled=not found.ready)
+        table = found.table(cases)
+        known = found.cases(table, bad_cells, labelled=False) if found.ready else found.cases_to_learn(table, bad_cells)
     ready = found.ready or found.trained(known, seed)
     return extract(ready.engine, found.document, _learned_goal(found.model, goal, network), network, known, most, seed)
 

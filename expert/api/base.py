@@ -17,7 +17,7 @@ from ..knowledge.model import Model
 from ..knowledge.weights import make_read_only
 from ..knowledge.words import as_number
 from ..language import trained
-from .case_files import CaseFiles
+from .case_files import CaseFiles, same_file
 from .verdicts import Decision, Decisions
 
 if TYPE_CHECKING:
@@ -127,6 +127,8 @@ class KnowledgeBase:
         check_trained_name(path)
         if self.case_files.holds(path):
             raise ExpertError(f"{path} holds the cases of this knowledge base\n  help: name another file")
+        if any(same_file(path, each) for each in self.case_files.profiles):
+            raise ExpertError(f"{path} holds the profiles of this knowledge base\n  help: name another file")
         write(path, self.to_bytes())
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The files of cases that a source names, and how it says that they are read."""
+"""The files of cases and of profiles that a source names, and how it says that the cases are read."""
 
 import os
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..cases.table import Format
-from ..language.source import Document
+from ..language.source import PROFILE_FILES, Document
 
 
 def same_file(one: Any, other: Any) -> bool:
@@ -20,12 +20,15 @@ def same_file(one: Any, other: Any) -> bool:
 class CaseFiles:
     paths: tuple[Path, ...] = ()
     format: Format = field(default_factory=Format)
+    profiles: tuple[Path, ...] = ()
 
     @classmethod
     def named_in(cls, document: Document, folder: Path | None) -> "CaseFiles":
         if folder is None:
             return cls()
-        return cls(tuple(folder / each for each in document.get("cases", ())), Format(**document.get("reading", {})))
+        cases = tuple(folder / each for each in document.get("cases", ()))
+        profiles = tuple(folder / each for each in document.get(PROFILE_FILES, {}).values())
+        return cls(cases, Format(**document.get("reading", {})), profiles)
 
     def holds(self, source: Any) -> bool:
         return isinstance(source, str | os.PathLike) and any(same_file(source, path) for path in self.paths)

@@ -4,6 +4,7 @@ import logging
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,11 @@ from ..cases.table import Format, Table
 from ..knowledge import limits
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
+from ..knowledge.profiles import ProfileTable
 from ..knowledge.words import count, joined, listed, suggestion
 from ..language import builder, trained
 from ..language.bundled import SOURCE_SUFFIXES, UNSHIPPED_CASES, bundled
+from ..language.profiles.files import no_files, stored_tables
 from ..language.source import Document, Source, SourceError
 from .base import TABLE_SUFFIXES, KnowledgeBase, rows_named
 from .case_files import CaseFiles
@@ -81,6 +84,21 @@ class ParsedSource:
         answers = without_wild_labels(answers, table, self.model)
         return with_copies(self.model, cases_of(table, answers, group, time))
 
+    def cases_to_learn(
+        self, table: Table, bad_cells: str = "error", group: str | None = None, time: str | None = None
+    ) -> "Cases | None":
+        """None where no case has an outcome yet, and the author's profiles or theory can do without."""
+        from ..learning.pipeline import needs_cases
+
+        model = self.model
+        if needs_cases(model) or not any(each.profiles or each.theory for each in model.networks.values()):
+            return self.cases(table, bad_cells, group, time)
+        if not len(table):
+            return None
+        cases = self.cases(table, bad_cells, group, time)
+        outputs = [model.concepts[name] for name in model.networks_for if name in cases.columns]
+        return cases if any(each.known(cases.columns[each.name]).any() for each in outputs) else None
+
     def trained(self, cases: "Cases | None", seed: int = 0, progress: "Progress | None" = None) -> KnowledgeBase:
         from ..learning.pipeline import train
         from ..learning.progress import quiet
@@ -134,7 +152,14 @@ def written(content: str | bytes, name: str = "<text>", folder: Path | None = No
         with reading(name):
             content = content.decode(encoding_of(content, name)[0])
     source = Source.named(content, name)
-    return ParsedSource(source, *builder.read(source), folder)
+    read_table = no_files if folder is None else partial(_profiles_in, folder)
+    return ParsedSource(source, *builder.read(source, read_table), folder)
+
+
+def _profiles_in(folder: Path, name: str) -> ProfileTable:
+    from ..cases.readers.profiles import read_profiles
+
+    return read_profiles(os.path.abspath(name) if str(folder / name) == "-" else folder / name)  # never standard input
 
 
 def parsed_source(name: "PathLike | KnowledgeBase") -> ParsedSource:
@@ -154,7 +179,7 @@ def _source_of(kb: KnowledgeBase) -> tuple[Source, Document, Model]:
     from ..language.writers import to_dsl, to_yaml
 
     stored = kb.contents.source
-    source = Source(stored.text, stored.name, stored.spelling)
+    source = Source(stored.text, stored.name, stored.spelling, tables=stored_tables(kb.contents.document))
     with suppress(SourceError):
         document, model = builder.read(source)
         if model == kb.engine.model:
@@ -217,7 +242,7 @@ def train(
             found.table()
         return found.trained(None, seed)
     with rows_named(table := found.table(cases)):
-        kb = found.trained(found.cases(table, bad_cells, group, time), seed, progress)
+        kb = found.trained(found.cases_to_learn(table, bad_cells, group, time), seed, progress)
     for warning in kb.warnings:
         log.warning("%s", warning)
     return kb

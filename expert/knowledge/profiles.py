@@ -9,6 +9,23 @@ from .concepts import Array, Concept, Number
 from .concepts.partial import AGREEMENT
 
 NO_LEVEL = -1  # of an answer that is unknown, or does not apply
+SHARE = "share"  # the header of the column that says how common each value of the goal is
+
+
+class ProfileTable(NamedTuple):
+    """The table as it was read from a file."""
+
+    rows: list[list[str]]  # the header first
+    origin: str  # its file and sheet
+    numbers: tuple[int, ...] = ()  # of the rows under the header, as a spreadsheet shows them
+
+
+class Column(NamedTuple):
+    """One column, as the author wrote it."""
+
+    header: str
+    levels: tuple[int, ...]  # of its sign, at which the header is true
+    cells: tuple[str, ...]  # for each of the goal's values; a blank is empty
 
 
 class Cut(NamedTuple):
@@ -29,6 +46,7 @@ class Sign:
     chances: tuple[tuple[float, ...], ...]  # (the goal's values, levels); each row sums to 1, and none is 0
     cuts: tuple[Cut, ...] = ()  # of a number, from low to high
     member: int | None = None  # of a concept that has several values: which of them
+    columns: tuple[Column, ...] = ()  # those of a number go from low to high
 
     def levels(self, concept: Concept, cells: Array) -> Array:
         """(cases,)."""

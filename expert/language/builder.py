@@ -13,13 +13,14 @@ from .fusion_builder import build_fusions, build_panel
 from .model_checks import check_cycles, check_steps
 from .network_builder import build_network
 from .procedure_builder import build_procedures
+from .profiles.files import TableReader, no_files, put_rows
 from .quoting import one_line
 from .source import KEY, Document, Source, Where
 
 _FORMULA_KEYS = ("formula", "of")
 
 
-def read(source: Source) -> tuple[Document, Model]:
+def read(source: Source, read_table: TableReader = no_files) -> tuple[Document, Model]:
     from .validation import validate
 
     if source.spelling == "kb":
@@ -28,6 +29,7 @@ def read(source: Source) -> tuple[Document, Model]:
         from .yaml_reader import read_yaml as reader
     document = validate(reader(source), source)
     _quote_lone_names(document["concepts"])
+    put_rows(document, source, read_table)
     return document, build(document, source)
 
 

@@ -204,6 +204,8 @@ class _Reader:
                 self.put((*where, "connect", _word(first)), first, rest[0])
             elif line.data == "theory":
                 self.add((*where, "theory"), line, first)
+            elif line.data in ("profiles", "profile"):
+                self.profiles((*where, "profiles"), line)
             elif line.data == "layer":
                 self.layer((*where, "weights"), line)
             elif line.data == "learn":
@@ -212,6 +214,17 @@ class _Reader:
                 self.put((*where, "hidden"), line, [])
             else:
                 self.setting(line, where)
+
+    def profiles(self, where: Where, node: Node) -> None:
+        """A file, or one more row."""
+        (part,) = node.children
+        if node.data == "profiles":
+            (file,) = part.children
+            self.put(where, node, unescape_path(file[1:-1]) if file.type == "STRING" else str(file))
+        elif isinstance(self.get(where[:-1]).get("profiles"), str):
+            raise Misread("these profiles are in a file\n  help: put this row there", _span(node))
+        else:
+            self.add(where, node, part)
 
     def layer(self, where: Where, node: Node) -> None:
         layer = self.add(where, node, {})

@@ -47,7 +47,7 @@ def edited(document: Document, edits: Edits) -> Document:
 
 def rewritten(source: Source, edits: Edits) -> str:
     def with_text(text: str) -> Source:
-        return Source(text, source.name, source.spelling)
+        return Source(text, source.name, source.spelling, tables=source.tables)
 
     text = source.text
     wanted = edited(read(with_text(text))[0], edits)

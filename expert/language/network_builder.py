@@ -11,7 +11,8 @@ from ..knowledge.networks import Learn, Network, TypedLayer, node_names
 from ..knowledge.rules import Rule, term_depths
 from ..knowledge.wiring import declared_activations, typed_in, wire
 from .expression_readers import ExpressionReader
-from .network_checks import contradictions
+from .network_checks import contradictions, contradictions_of_profiles
+from .profiles.builder import build_profiles
 from .source import KEY, Document, Source, Where
 
 # Where a method's own settings differ from `Learn`'s.
@@ -38,6 +39,11 @@ def build_network(name: str, keys: Document, names: Model, source: Source, reade
         rising=_concepts(keys, "rising", names, source, where),
         falling=_concepts(keys, "falling", names, source, where),
     )
+    if len(source.faults) == faults_before:
+        for key, message, help in contradictions_of_profiles(keys, network, names.concepts):
+            source.fault((*where, key, KEY), message, help)
+    if len(source.faults) == faults_before and "profiles" in keys:
+        network = replace(network, profiles=build_profiles(keys, network, names, source))
     if len(source.faults) == faults_before:
         network = replace(network, theory=_theory(keys.get("theory", []), network, source, reader))
         for key, message, help in contradictions(network, names.concepts):

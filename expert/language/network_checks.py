@@ -5,13 +5,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..knowledge import limits
-from ..knowledge.concepts import Concept, Number
+from ..knowledge.concepts import Concept, Number, Word
 from ..knowledge.encodings import output_nodes
 from ..knowledge.networks import ONE_LAYER_METHODS, Network
 from ..knowledge.wiring import declared_activations
 from ..knowledge.words import count
+from .source import Document
 
 _FLAT_ACTIVATIONS = {"step", "sign"}
+_SHAPE_KEYS = ("hidden", "activation", "thresholds", "connect", "weights", "rising", "falling")
 _GRADIENT_METHODS = ("auto", "backprop", "adam")
 
 
@@ -30,6 +32,29 @@ def contradictions(network: Network, concepts: Mapping[str, Concept]) -> Iterato
         yield from _in_guarantee("rising", network.rising, network, concepts)
     if network.falling:
         yield from _in_guarantee("falling", network.falling, network, concepts)
+
+
+def contradictions_of_profiles(
+    keys: Document, network: Network, concepts: Mapping[str, Concept]
+) -> Iterator[Contradiction]:
+    if "profiles" not in keys:
+        if "worth" in keys:
+            yield Contradiction("worth", "`worth` is for a network with `profiles`", "add them, or remove it")
+        return
+    goal = concepts[network.outputs[0]]
+    if len(network.outputs) > 1:
+        yield Contradiction("outputs", "profiles are of one output", "give each output a network of its own")
+    elif not isinstance(goal, Word) or goal.single or len(goal.values) < 2:
+        help = "give it two or more `values`, a row for each, and neither `several` nor `output: single`"
+        yield Contradiction("outputs", f"profiles choose one value among others, which `{goal.name}` cannot do", help)
+    if keys.get("theory"):
+        help = "make its rules firm ones under `rules`, or put what they say in the table"
+        yield Contradiction("theory", "a network starts from profiles or from a theory, not both", help)
+    if "learn" in keys and not network.own_recipe:
+        yield Contradiction("learn", "profiles are refined by the own recipe alone", "remove `learn`")
+    for key in _SHAPE_KEYS:
+        if key in keys and (keys[key] != [] or key == "hidden"):
+            yield Contradiction(key, "profiles lay out their own network", f"remove `{key}`")
 
 
 def _method(network: Network) -> str:

@@ -158,6 +158,10 @@ class LayerKeys(TypedDict, total=False):
     thresholds: list[Number]
 
 
+_ProfileRow: Any = _either(many=list[Text], keyed=dict[Text, Text])
+ProfileRows: Any = _either(Name, Annotated[list[_ProfileRow], Field(min_length=1)])
+
+
 @strict
 class NetworkKeys(TypedDict, total=False):
     inputs: Required[SomeNames]
@@ -171,6 +175,8 @@ class NetworkKeys(TypedDict, total=False):
     learn: LearnKeys
     weights: Annotated[list[LayerKeys], Field(min_length=1, max_length=limits.LAYERS)]
     theory: Names
+    profiles: ProfileRows
+    worth: Positive
 
 
 Sources: Any = _either(many=Annotated[list[Name], _MANY], keyed=Annotated[dict[Name, Text], _MANY])

@@ -9,12 +9,14 @@ from typing import Any, Literal
 
 from ..knowledge.errors import ExpertError
 from ..knowledge.model import Model
+from ..knowledge.profiles import ProfileTable
 
 Document = dict[str, Any]  # a source as plain mappings, lists and scalars, in the shape of the YAML
 Where = tuple[str | int, ...]  # the keys that lead to a part of a document
 Span = tuple[int, int]
 KEY = "\0key"  # ends a Where that means the key itself, not its value
 HEADING = "\0heading"  # ends a Where that means the rest of the line that opens a concept or network in the DSL
+PROFILE_FILES = "profile_files"  # a key that reading adds to a document: by network, the path that its rows came from
 NULLS = ("null", "Null", "NULL", "~")  # YAML's words for nothing
 WIDE_COMMA = "，"  # the comma of Chinese and Japanese keyboards
 LARGEST_NUMBER = 1e100  # that a key may hold; a product of three still fits a float
@@ -24,6 +26,11 @@ _SHOWN_BEFORE, _SHOWN_AFTER, _MOST_MARKED = 80, 120, 80  # characters of a long 
 
 def with_help(message: str, help: str) -> str:
     return f"{message}\n  help: {help}" if help else message
+
+
+def self_contained(document: Document) -> Document:
+    """As if its author had typed the rows of its profiles into it."""
+    return {key: part for key, part in document.items() if key != PROFILE_FILES}
 
 
 class Misread(ExpertError):
@@ -52,6 +59,7 @@ class Source:
     spelling: Literal["yaml", "kb"] = "yaml"
     spans: dict[Where, Span] = field(default_factory=dict)
     faults: list[tuple[int, str]] = field(default_factory=list)
+    tables: dict[str, ProfileTable] = field(default_factory=dict)  # by network, the profiles that came from a file
 
     def __post_init__(self) -> None:
         self.text = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -97,6 +105,11 @@ class Source:
     def fault_at(self, span: Span, message: str) -> None:
         if len(self.faults) < MOST_FAULTS:
             self.faults.append((span[0], self.point(span, message)))
+
+    def fault_elsewhere(self, message: str) -> None:
+        """One in a file that the source names. These come last, in the order in which they were found."""
+        if len(self.faults) < MOST_FAULTS:
+            self.faults.append((len(self.text) + len(self.faults), message))
 
     @contextmanager
     def at(self, *where: str | int, text: str = "") -> Iterator[None]:

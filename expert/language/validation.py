@@ -113,6 +113,8 @@ def _wrong_value(where: Where, error: Any, source: Source) -> None:
     help = ""
     if where[:-1] == ("concepts",):
         help = "as in `{values: [yes, no]}` or `{type: number}`"
+    elif where[:1] == ("networks",) and where[2:] == ("profiles",):
+        message, help = "`profiles` should be a file's name, or a list of rows", "start each row with `- `"
     elif error["type"] == "literal_error":
         choices = expected.split("`")[1::2]
         help = suggestion(str(given), choices)

@@ -17,7 +17,7 @@ from ...knowledge.networks import Network
 from ...knowledge.words import quoted
 from ...language.builder import build
 from ...language.editing import Edits, edited
-from ...language.source import Document, Source
+from ...language.source import Document, Source, self_contained
 from ...language.validation import validate
 from ...learning.classic import ClassicTrainer, Run
 from ...learning.ensemble.recipe import learn_by_recipe
@@ -130,7 +130,7 @@ def _candidate(document: Document, architecture: Setting, optimizer: Setting) ->
     # The rate is shown first, but the method has to be written before it.
     setting = Setting(shown=(optimizer | architecture).shown, edits=(architecture | optimizer).edits)
     source = Source("", "the sweep")
-    model = build(validate(edited(document, setting.edits), source), source)
+    model = build(validate(edited(self_contained(document), setting.edits), source), source)
     return _Candidate(setting, model, fits=[])
 
 

@@ -41,7 +41,8 @@ def chunks(source: Any, format: Format | None = None, expected: Model | None = N
     if isinstance(source, Table):
         yield source
     elif isinstance(source, str | os.PathLike):
-        yield from _file(os.fspath(source), format, expected)
+        path = os.fspath(source)
+        yield from file_chunks(path, Job("standard input" if path == "-" else path, format, expected))
     elif is_list_of_tables(source):
         yield joined_tables([read(each, format, expected) for each in source], expected)
     elif isinstance(source, list | tuple | Iterator):
@@ -59,8 +60,8 @@ def is_list_of_tables(source: Any) -> bool:
     return listed and all(isinstance(each, str | os.PathLike | Table) for each in source)
 
 
-def _file(path: str, format: Format, expected: Model | None) -> Iterator[Table]:
-    origin = "standard input" if path == "-" else path
+def file_chunks(path: str, job: Job) -> Iterator[Table]:
+    origin, format = job.origin, job.format
     with reading(origin), _seekable(path) as stream:
         kind = _kind(stream, (format.kind or Path(path).suffix.removeprefix(".")).lower())
         if format.sheet is not None and kind not in _WORKBOOKS:
@@ -68,7 +69,7 @@ def _file(path: str, format: Format, expected: Model | None) -> Iterator[Table]:
         content = stream if kind in _BINARY else Lines(stream, origin, format.encoding)
         if kind not in (*_BINARY, "arff"):
             kind = "records" if kind in _JSON or _JSON_START.match(str(next(iter(content)))) else "delimited"
-        yield from import_module(f".{kind}", __name__).tables(content, Job(origin, format, expected))
+        yield from import_module(f".{kind}", __name__).tables(content, job)
 
 
 def _kind(stream: IO[bytes], named: str) -> str:

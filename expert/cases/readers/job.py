@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...knowledge.errors import ExpertError
@@ -18,6 +18,7 @@ class Job:
     origin: str  # the file's name, for messages
     format: Format
     expected: Model | None  # its concepts help to find the table
+    sheets_read: list[str] = field(default_factory=list)  # a workbook's reader adds the one that it chose
 
     def note(self, text: str) -> None:
         log.warning("%s: %s", self.origin, text)

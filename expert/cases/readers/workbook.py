@@ -55,6 +55,12 @@ def check_cell_count(cells: int, job: Job) -> None:
 
 
 def chosen(sheets: Sequence[Sheet], job: Job) -> Sheet:
+    sheet = _best(sheets, job)
+    job.sheets_read.append(sheet.name)
+    return sheet
+
+
+def _best(sheets: Sequence[Sheet], job: Job) -> Sheet:
     """The sheet asked for; else the first visible one of those whose top rows name the most concepts."""
     visible = [sheet for sheet in sheets if sheet.visible]
     if job.format.sheet is not None:

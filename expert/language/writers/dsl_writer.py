@@ -138,19 +138,28 @@ def _network(name: str, keys: Document) -> Iterator[str]:
                 yield from (f"  connect {item(upper)} to {_items(lowers)}" for upper, lowers in part.items())
             case "theory":
                 yield from (f"  theory {rule}" for rule in part)
+            case "profiles":
+                yield from _profiles(part)
             case "weights":
-                for layer in part:
-                    thresholds = f" thresholds {item(layer['thresholds'])}" if "thresholds" in layer else ""
-                    yield f"  layer {item(layer['matrix'])}{thresholds}"
+                yield from map(_layer, part)
             case "learn":
                 settings = {key: value for key, value in part.items() if key != "method"}
                 yield "  " + _with(f"learn by {part['method']}", _pairs(settings))
             case "hidden":
                 yield f"  hidden {_items(part or 'none')}"
-            case "activation" | "thresholds":
+            case "activation" | "thresholds" | "worth":
                 yield f"  {key} {item(part)}"
             case "rising" | "falling" if part:
                 yield f"  {phrase(key)} {_items(part)}"
+
+
+def _layer(keys: Document) -> str:
+    thresholds = f" thresholds {item(keys['thresholds'])}" if "thresholds" in keys else ""
+    return f"  layer {item(keys['matrix'])}{thresholds}"
+
+
+def _profiles(part: str | list[list[str]]) -> list[str]:
+    return [f"  profiles {item(part)}"] if isinstance(part, str) else [f"  profile {_items(row)}" for row in part]
 
 
 def _fusion(name: str, keys: Document) -> Iterator[str]:

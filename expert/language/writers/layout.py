@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..profiles.grid import as_lists
 from ..quoting import one_line
-from ..source import Document
+from ..source import Document, self_contained
 
 WIDTH = 110  # of a line; a wrapped list may pass it by a comma and a bracket
 SETTINGS = ("title", "about", "cases", "reading", "goals")  # the top-level keys that are not sections
@@ -37,7 +38,7 @@ def wrapped(words: list[str], first: str, indent: str, last: str = "") -> Iterat
 
 def tidied(document: Document) -> Document:
     """The document in the shortest of the shapes that mean the same."""
-    document = spelled({key: part for key, part in document.items() if part or key == "concepts"})
+    document = spelled({key: part for key, part in self_contained(document).items() if part or key == "concepts"})
     for keys in document["concepts"].values():
         if isinstance(keys.get("values"), dict) and not any(keys["values"].values()):
             keys["values"] = list(keys["values"])
@@ -45,6 +46,8 @@ def tidied(document: Document) -> Document:
     for keys in document.get("networks", {}).values():
         if "theory" in keys:
             keys["theory"] = list(map(one_line, keys["theory"]))
+        if isinstance(keys.get("profiles"), list):
+            keys["profiles"] = as_lists(keys["profiles"])
     for name, rule in document.get("rules", {}).items():
         keys = rule if isinstance(rule, dict) else {"rule": rule}
         text = one_line(keys["rule"])

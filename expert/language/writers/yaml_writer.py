@@ -63,6 +63,8 @@ def _entry(head: str, part: Any, indent: str) -> Iterator[str]:
     yield f"{indent}{head}"
     if _is_list_of_words(part):
         yield from wrapped([flow(item) for item in part], first=f"{indent}  [", indent=f"{indent}   ", last="]")
+    elif head == "profiles:" and isinstance(part, list):
+        yield from (f"{indent}  - {flow(row)}" for row in part)  # a line a row, however long
     elif isinstance(part, list):
         for item in part:
             yield from _entry("-", item, indent + "  ")

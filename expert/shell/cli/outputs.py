@@ -30,7 +30,8 @@ def _files_behind(kb: str) -> list[Path]:
     """A knowledge base's own files, and those that its source names."""
     from ...api.loading import locate, named_files
 
-    return [locate(kb), locate(kb, for_authoring=True), *named_files(kb).paths]
+    named = named_files(kb)
+    return [locate(kb), locate(kb, for_authoring=True), *named.paths, *named.profiles]
 
 
 def check(*outputs: str | None, kb: str | None = None, reads: Iterable[str | None] = ()) -> None:

@@ -19,22 +19,34 @@ if TYPE_CHECKING:
     "--goal",
     "goals",
     multiple=True,
-    required=True,
     metavar="COLUMN",
     help="The column to conclude. Repeat it for several.",
+)
+@click.option(
+    "--profiles", is_flag=True, help="The table has a row for each fault, and says how often it shows each sign."
 )
 @click.option("--groups", type=int, help="Split the inputs among this many networks, and fuse them.")
 @options.source_output
 @options.reading
 def new(
-    cases: str, goals: tuple[str, ...], groups: int | None, output: str | None, force: bool, format: "Format"
+    cases: str,
+    goals: tuple[str, ...],
+    profiles: bool,
+    groups: int | None,
+    output: str | None,
+    force: bool,
+    format: "Format",
 ) -> None:
-    """Draft a knowledge base from a table of cases."""
+    """Draft a knowledge base from a table of cases, or of profiles."""
     from ...api.authoring import draft
 
+    if not goals and not profiles:
+        raise click.UsageError("Missing option '--goal'. For a table of profiles, give --profiles.")
     outputs.check(output, reads=[cases])
     spelling = outputs.spelling(output) or "yaml"
-    text = draft(cases, goals, groups=groups, spelling=spelling, folder=outputs.folder(output), format=format)
+    text = draft(
+        cases, goals, profiles=profiles, groups=groups, spelling=spelling, folder=outputs.folder(output), format=format
+    )
     outputs.write_source(text, output, force)
 
 
