@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .api.consultations import Question as Question
     from .api.consultations import Turn as Turn
     from .api.estimator import ExpertClassifier as ExpertClassifier
+    from .api.journal import Journal as Journal
     from .api.loading import load as load
     from .api.loading import loads as loads
     from .api.loading import train as train
@@ -41,6 +42,7 @@ _HOMES = {
     "api.base": ["KnowledgeBase"],
     "api.loading": ["load", "loads", "train"],
     "api.authoring": ["check", "convert", "diff", "draft", "evaluate", "rules", "tune"],
+    "api.journal": ["Journal"],
     "api.tables": ["filled", "read_table"],
     "api.partitions": ["decide_partitions"],
     "api.estimator": ["ExpertClassifier"],

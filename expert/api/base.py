@@ -53,6 +53,11 @@ class KnowledgeBase:
         return self._engine.model.title
 
     @property
+    def version(self) -> str:
+        """The author's own name for this edition, which a journal keeps with each entry."""
+        return self._engine.model.version
+
+    @property
     def goals(self) -> tuple[str, ...]:
         return self._engine.model.goals
 
@@ -139,6 +144,7 @@ class KnowledgeBase:
         return {
             "title": model.title,
             "about": model.about,
+            "version": model.version,
             "goals": list(model.goals),
             "concepts": concepts,
             "procedures": procedures,

@@ -132,10 +132,26 @@ class KnowledgeBase(TypedDict):
 
     title: str
     about: str
+    version: str
     goals: list[str]
     concepts: dict[str, ListedConcept]
     procedures: dict[str, Procedure]
     fingerprint: str
+    journal: NotRequired[bool]  # true from a service that keeps what is sent to `/record`
+
+
+class Recorded(TypedDict):
+    """The new entry of the journal. Whoever holds its id can give its outcome."""
+
+    id: str
+
+
+class Outcome(TypedDict):
+    """An entry's outcome as it now stands, and the part of it that the knowledge base had no value for."""
+
+    id: str
+    outcome: Answers | None
+    new_values: Answers
 
 
 class Health(TypedDict):

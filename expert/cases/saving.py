@@ -14,6 +14,7 @@ from typing import IO
 
 from ..knowledge.errors import ExpertError
 from .files import PathLike
+from .journal.sharing import is_part_of_journal
 
 _DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+")  # may lead to a file that a shell has opened
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -32,6 +33,8 @@ def check_writable(path: PathLike) -> None:
         raise ExpertError(f"cannot write {path}: it is a folder")
     if _is_stream(path):
         return
+    if is_part_of_journal(target):
+        raise ExpertError(f"cannot write {path}: it holds a journal, which would be lost\n  help: name another file")
     if not os.path.isdir(target.parent):
         raise ExpertError(f"cannot write {path}: there is no folder {os.path.dirname(path) or target.parent}")
     if os.path.exists(target) and not (target.stat().st_mode & _WRITE_BITS and os.access(target, os.W_OK)):

@@ -39,6 +39,7 @@ class Model:
     panels: tuple[Panel, ...] = ()
     title: str = ""
     about: str = ""
+    version: str = ""
     cases: tuple[str, ...] = ()
     listed_goals: tuple[str, ...] = ()
     scenarios: tuple[Scenario, ...] = ()

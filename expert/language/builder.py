@@ -84,6 +84,7 @@ def _with_steps(names: Model, document: Document, source: Source, reader: Expres
         panels=tuple(panels),
         title=document.get("title", ""),
         about=document.get("about", ""),
+        version=document.get("version", ""),
         cases=tuple(document.get("cases", ())),
     )
 

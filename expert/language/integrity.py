@@ -63,7 +63,7 @@ def check(training: Training, model: Model) -> None:
 
 def _has_declared_types(training: Training, model: Model) -> bool:
     records = [*model.concepts.values(), *model.networks.values(), *model.panels, *model.procedures.values()]
-    texts = (model.title, model.about, *model.cases, *(rule.because for rule in model.rules))
+    texts = (model.title, model.about, model.version, *model.cases, *(rule.because for rule in model.rules))
     return (
         has_type(training, Training)
         and all(has_type(record, type(record)) for record in records)

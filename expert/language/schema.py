@@ -231,6 +231,7 @@ class ReadingKeys(TypedDict, total=False):
 class KnowledgeBaseKeys(TypedDict, total=False):
     title: Text
     about: Text
+    version: Text
     cases: Names
     reading: ReadingKeys
     goals: Names

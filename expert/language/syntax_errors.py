@@ -35,7 +35,7 @@ _WORD = r"""[^\s,，()\[\]"“”#:;<>=!≤≥≠+*/×÷^&|]++"""
 _AFTER_A_NAME = "is|in|not|has|lacks|and|or|then|with|because|means|also|advice|concludes|from|by|under|beyond|-"
 _REST_OF_NAME = re.compile(rf"{_WORD}(?: +(?!(?i:{_AFTER_A_NAME})(?!\S)){_WORD})*")
 _START_OF_PROSE = re.compile(
-    rf"(?i)(?:^\s*(?:title|about|ask|help|unit|scenario)|\b(?:means|advice|because)) +({_WORD}) +$"
+    rf"(?i)(?:^\s*(?:title|about|version|ask|help|unit|scenario)|\b(?:means|advice|because)) +({_WORD}) +$"
 )
 _REST_OF_PROSE = re.compile(r"(?:(?! +(?:#|also |advice |means ))[^\n])*")
 _LAST_WORD = re.compile(rf"(?<![^\s,，(\[<>=≤≥≠+*/×÷^]){_WORD}(?= +$)")

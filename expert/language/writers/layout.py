@@ -7,7 +7,7 @@ from ..quoting import one_line
 from ..source import Document
 
 WIDTH = 110  # of a line; a wrapped list may pass it by a comma and a bracket
-SETTINGS = ("title", "about", "cases", "reading", "goals")  # the top-level keys that are not sections
+SETTINGS = ("title", "about", "version", "cases", "reading", "goals")  # the top-level keys that are not sections
 _WORDS_FOR_NONE = {"batch": "all", "thresholds": "learned"}
 _LONGEST_WHOLE = 1e15  # past this, a float's last digits are not the author's
 

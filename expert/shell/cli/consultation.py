@@ -165,13 +165,23 @@ def explain(kb: str, answers: tuple[str, ...], goal: str | None, bad_cells: str,
     metavar="NAME",
     help="Another host name that it answers to on 127.0.0.1, as behind a proxy.",
 )
+@click.option("--journal", metavar="FILE", help="Add /record and /outcome, which keep cases in this journal.")
 @options.bad_cells
 def serve(
-    kb: str, port: int, host: str, workers: int, origins: tuple[str, ...], hosts: tuple[str, ...], bad_cells: str
+    kb: str,
+    port: int,
+    host: str,
+    workers: int,
+    origins: tuple[str, ...],
+    hosts: tuple[str, ...],
+    journal: str | None,
+    bad_cells: str,
 ) -> None:
     """Serve HTTP calls and a consultation page."""
     from ..web import server
 
     loaded = inputs.knowledge_base(kb, bad_cells)
+    if journal is not None:
+        inputs.journal(journal)  # so that a fault in it stops the command, and not each worker
     with suppress(KeyboardInterrupt):
-        server.run(loaded, host=host, port=port, workers=workers, origins=origins, hosts=hosts)
+        server.run(loaded, host=host, port=port, workers=workers, origins=origins, hosts=hosts, journal=journal)

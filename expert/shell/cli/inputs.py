@@ -6,6 +6,7 @@ from .. import terminal
 
 if TYPE_CHECKING:
     from ...api.base import KnowledgeBase
+    from ...api.journal import Journal
     from ...cases.table import Format, Table
 
 
@@ -15,6 +16,15 @@ def knowledge_base(name: str, bad_cells: str) -> "KnowledgeBase":
 
     with terminal.progress() as progress:
         return load(name, progress, bad_cells=bad_cells)
+
+
+def journal(file: str) -> "Journal":
+    """One that is to be written to. It is made if it is missing, and refused now if it cannot be written."""
+    from ...api.journal import Journal
+
+    opened = Journal(file)
+    opened.check_writable()
+    return opened
 
 
 def named_table(kb: str, file: str | None, format: "Format") -> "Table | None":

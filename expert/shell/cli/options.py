@@ -39,6 +39,7 @@ bad_cells = click.option(
     default="error",
     help="Stop at bad cells, or count them as unknown.",
 )
+journal = click.option("--journal", metavar="FILE", help="Keep the answers and the verdicts in this journal.")
 group = click.option("--group", metavar="COLUMN", help="Keep cases that share this on one side.")
 time = click.option("--time", metavar="COLUMN", help="Keep later cases out of training.")
 jobs = click.option(

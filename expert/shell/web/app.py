@@ -1,4 +1,4 @@
-"""The HTTP service, as an ASGI app. It keeps no state, and logs and stores no answers."""
+"""The HTTP service, as an ASGI app. It logs no answers, and stores only what `/record` and `/outcome` are sent."""
 
 import base64
 import hashlib
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from http import HTTPStatus
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...api import json_forms
 from ...api.base import KnowledgeBase
@@ -19,6 +19,10 @@ from ...knowledge import limits
 from ...knowledge.errors import needs_extra
 from . import openapi
 from .endpoints import ENDPOINTS, Endpoint, Refusal
+from .recording import recording_endpoints
+
+if TYPE_CHECKING:
+    from ...api.journal import Journal
 
 with needs_extra("serve"):
     from fastapi import FastAPI, Request, Response
@@ -30,27 +34,43 @@ FINGERPRINT_HEADER = "Expert-Fingerprint"
 _JSON = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
 
 
-def create_app(kb: KnowledgeBase | PathLike, origins: Sequence[str] = ()) -> FastAPI:
-    """An app to run, or to mount in another. `origins` are those whose pages may call it."""
-    service = _Service(kb if isinstance(kb, KnowledgeBase) else load(kb))
+def create_app(kb: KnowledgeBase | PathLike, origins: Sequence[str] = (), journal: PathLike | None = None) -> FastAPI:
+    """An app to run, or to mount in another. `origins` are those whose pages may call it.
+
+    With a `journal`, or the path of one, it also has `/record` and `/outcome`.
+    """
+    allowed = [origins] if isinstance(origins, str) else [each.rstrip("/") for each in origins]
+    service = _Service(kb if isinstance(kb, KnowledgeBase) else load(kb), allowed, has_journal=journal is not None)
     app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load scripts from elsewhere
     for path, endpoint in ENDPOINTS.items():
         app.add_route(path, partial(service.post, endpoint), ["POST"])
+    if journal is not None:
+        for path, endpoint in recording_endpoints(_writable(journal)).items():
+            app.add_route(path, partial(service.post_to_journal, endpoint), ["POST"])
     app.add_route("/concepts", service.concepts, ["GET"])
     app.add_route("/health", service.health, ["GET"])
     app.add_route("/openapi.json", service.openapi, ["GET"])
     app.add_route("/", service.page, ["GET"])
     if origins:
-        allowed = [origins] if isinstance(origins, str) else [each.rstrip("/") for each in origins]
         app.add_middleware(
             CORSMiddleware, allow_origins=allowed, allow_methods=["GET", "POST"], expose_headers=[FINGERPRINT_HEADER]
         )
     return app
 
 
+def _writable(path: PathLike) -> "Journal":
+    from ...api.journal import Journal
+
+    journal = path if isinstance(path, Journal) else Journal(path)
+    journal.check_writable()
+    return journal
+
+
 class _Service:
-    def __init__(self, kb: KnowledgeBase) -> None:
+    def __init__(self, kb: KnowledgeBase, origins: Sequence[str], has_journal: bool) -> None:
         self._kb = kb
+        self._origins = origins
+        self._has_journal = has_journal
         self._headers = {
             FINGERPRINT_HEADER: kb.fingerprint,
             "Cache-Control": "no-store",
@@ -68,14 +88,22 @@ class _Service:
         except Refusal as refusal:
             return self._reply(refusal.reply, refusal.status)
 
+    async def post_to_journal(self, endpoint: Endpoint, request: Request) -> Response:
+        """CORS only hides the reply from another origin's page, which could still fill the journal."""
+        is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if is_foreign and "*" not in self._origins and request.headers.get("origin") not in self._origins:
+            error = json_forms.Error(error="a page from this origin may not write to the journal")
+            return self._reply(error, HTTPStatus.FORBIDDEN)
+        return await self.post(endpoint, request)
+
     async def concepts(self, request: Request) -> Response:
-        return self._reply(self._kb.to_dict())
+        return self._reply(self._kb.to_dict() | ({"journal": True} if self._has_journal else {}))
 
     async def health(self, request: Request) -> Response:
         return self._reply(json_forms.Health(status="ok", fingerprint=self._kb.fingerprint))
 
     async def openapi(self, request: Request) -> Response:
-        return self._reply(openapi.document(self._kb, request.scope.get("root_path", "")))
+        return self._reply(openapi.document(self._kb, request.scope.get("root_path", ""), self._has_journal))
 
     async def page(self, request: Request) -> Response:
         return Response(self._page, headers=self._page_headers, media_type="text/html")

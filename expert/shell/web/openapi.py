@@ -1,7 +1,8 @@
 """The OpenAPI document of one knowledge base, with its own concepts and values."""
 
 from ...api.base import KnowledgeBase
-from .schemas import Schema, closed_object, components, one_of, reference
+from ...knowledge.model import Model
+from .schemas import Schema, closed_object, components, one_of, reference, true_value
 
 VERSION_DIGITS = 12  # of the fingerprint: enough to tell two knowledge bases apart
 
@@ -16,9 +17,13 @@ _HEADERS = {
     "Expert-Fingerprint": {"description": "A hash of the source and the weights.", "schema": {"type": "string"}}
 }
 _REFUSALS = {"400": "The body is not JSON.", "413": "The body is too large.", "422": "A bad answer or field."}
+_JOURNAL_REFUSALS = {
+    "403": "The page's origin is not allowed.",
+    "503": "The journal cannot be written, and nothing was kept.",
+}
 
 
-def document(kb: KnowledgeBase, root: str) -> Schema:
+def document(kb: KnowledgeBase, root: str, has_journal: bool = False) -> Schema:
     """`root` is the path at which the service is mounted."""
     model = kb.engine.model
     return {
@@ -29,7 +34,7 @@ def document(kb: KnowledgeBase, root: str) -> Schema:
             "version": kb.fingerprint[:VERSION_DIGITS],
         },
         "servers": [{"url": root or "/"}],
-        "paths": _paths(goal=one_of(model.concluded)),
+        "paths": _paths(goal=one_of(model.concluded)) | (_journal_paths(model) if has_journal else {}),
         "components": {"schemas": components(model)},
     }
 
@@ -51,6 +56,21 @@ def _paths(goal: Schema) -> Schema:
     }
 
 
+def _journal_paths(model: Model) -> Schema:
+    recording = _body("answers", reference("Answers"))
+    truths = {name: true_value(concept) for name, concept in model.concluded.items()}
+    outcome = closed_object({"id": {"type": "string"}, "outcome": closed_object(truths) | {"minProperties": 1}})
+    return {
+        "/record": _post("Keep a case and its verdicts", recording, reference("Recorded"), _JOURNAL_REFUSALS),
+        "/outcome": _post(
+            "Say what turned out to be true",
+            outcome | {"required": ["id", "outcome"]},
+            reference("Outcome"),
+            _JOURNAL_REFUSALS | {"404": "No entry has this id."},
+        ),
+    }
+
+
 def _body(required: str, schema: Schema, **optional: Schema) -> Schema:
     return {**closed_object({required: schema, **optional}), "required": [required]}
 
@@ -67,8 +87,9 @@ def _get(summary: str, result: Schema) -> Schema:
     return {"get": {"summary": summary, "responses": {"200": _response(summary, result)}}}
 
 
-def _post(summary: str, body: Schema, result: Schema) -> Schema:
-    refusals = {status: _response(reason, reference("Error")) for status, reason in _REFUSALS.items()}
+def _post(summary: str, body: Schema, result: Schema, more_refusals: dict[str, str] | None = None) -> Schema:
+    reasons = _REFUSALS | (more_refusals or {})
+    refusals = {status: _response(reason, reference("Error")) for status, reason in reasons.items()}
     return {
         "post": {
             "summary": summary,

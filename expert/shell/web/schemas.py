@@ -17,7 +17,15 @@ from ...knowledge.model import Model
 Schema = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{model}"
-_RESULTS = (json_forms.Turn, json_forms.Explanation, json_forms.KnowledgeBase, json_forms.Health, json_forms.Error)
+_RESULTS = (
+    json_forms.Turn,
+    json_forms.Explanation,
+    json_forms.KnowledgeBase,
+    json_forms.Health,
+    json_forms.Recorded,
+    json_forms.Outcome,
+    json_forms.Error,
+)
 _NULL = {"type": "null"}
 _PAIR = {"minItems": 2, "maxItems": 2}
 _PAIRED_FIELDS = (
@@ -105,6 +113,13 @@ def _verdict(any_verdict: Schema, goal: Concept) -> Schema:
         del fields["bounds"], fields["interval"]
     fields["value"] = {"anyOf": [value, _NULL], "description": goal.wording}
     return verdict
+
+
+def true_value(concluded: Concept) -> Schema:
+    """What an outcome may say of a concept."""
+    is_number = isinstance(concluded, Number)
+    new_value = {"type": "number" if is_number else "string", "description": "Kept, though the source lacks it."}
+    return {"anyOf": [concluded.schema(), new_value, _NULL], "description": concluded.wording}
 
 
 def _answer(question: Concept) -> Schema:

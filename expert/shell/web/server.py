@@ -13,7 +13,7 @@ from typing import Any
 
 from ...api.base import KnowledgeBase
 from ...knowledge.errors import ExpertError, needs_extra
-from ..terminal import say
+from ..terminal import prepare, say
 from .app import create_app
 
 with needs_extra("serve"):
@@ -37,17 +37,18 @@ def _host_name(given: str) -> str:
     )
 
 
-def _app(kb: KnowledgeBase | str, origins: Sequence[str], hosts: Sequence[str]) -> Any:
+def _app(kb: KnowledgeBase | str, origins: Sequence[str], hosts: Sequence[str], journal: str | None) -> Any:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)  # requests are small, and more cores are used through more workers
-    app = create_app(kb, origins)
+    app = create_app(kb, origins, journal)
     if hosts:  # or a page elsewhere could reach the service by pointing its own name at this machine
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=list(hosts))
     return app
 
 
 def worker_app() -> Any:
+    prepare()  # so that a worker too says when the journal cannot be written
     return _app(*json.loads(os.environ[_SETTINGS]))
 
 
@@ -64,7 +65,16 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(kb: KnowledgeBase, *, host: str, port: int, workers: int, origins: Sequence[str], hosts: Sequence[str]) -> None:
+def run(
+    kb: KnowledgeBase,
+    *,
+    host: str,
+    port: int,
+    workers: int,
+    origins: Sequence[str],
+    hosts: Sequence[str],
+    journal: str | None = None,
+) -> None:
     allowed_hosts = [_host_name(each) for each in hosts]
     listener = _listen(host, port)
     address, port = listener.getsockname()[:2]
@@ -75,10 +85,10 @@ def run(kb: KnowledgeBase, *, host: str, port: int, workers: int, origins: Seque
         allowed_hosts += [host, url_host, "localhost"]
     say(f"Serving {kb.title or 'the knowledge base'} at http://{url_host}:{port}/ (Ctrl-C stops it)", err=True)
     if workers == 1:
-        uvicorn.Server(uvicorn.Config(_app(kb, origins, allowed_hosts), **_QUIET)).run([listener])
+        uvicorn.Server(uvicorn.Config(_app(kb, origins, allowed_hosts, journal), **_QUIET)).run([listener])
         return
     with tempfile.TemporaryDirectory() as folder:
         trained_file = Path(folder, "served.kbz")  # so that every worker has the very same weights
         kb.save(trained_file)
-        os.environ[_SETTINGS] = json.dumps([str(trained_file), origins, allowed_hosts])
+        os.environ[_SETTINGS] = json.dumps([str(trained_file), origins, allowed_hosts, journal])
         uvicorn.run(f"{__name__}:worker_app", factory=True, workers=workers, fd=listener.fileno(), **_QUIET)
