@@ -34,7 +34,7 @@ from ..knowledge.weights import (
 )
 from ..knowledge.words import count, quoted
 from .calibration.credibility import learn_credibility
-from .calibration.familiarity import learn_familiarity
+from .calibration.familiarity import learn_familiarity, only_where_counted
 from .calibration.intervals import learn_error_quantiles
 from .case_checks import check_cases
 from .classic import learn_classically
@@ -276,4 +276,5 @@ class Pipeline:
                 inputs = [concepts[name] for name in network.inputs]
                 facts: Facts = {each.name: blanked(each, self.memory.cells[each.name], self.counted) for each in inputs}
                 if familiarity := learn_familiarity(goal, inputs, facts, verdicts, self.cases.columns[goal.name]):
-                    self.familiarities[goal.name] = familiarity
+                    own = only_where_counted(familiarity, goal, verdicts) if network.profiles else familiarity
+                    self.familiarities[goal.name] = own

@@ -1,6 +1,7 @@
 """What the past cases with each verdict were like, and how far they themselves strayed from that."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,12 @@ def learn_familiarity(
     return Familiarity(
         {name: np.pad(each, for_marks).astype(np.float32) for name, each in tables.items()}, edges, usual
     )
+
+
+def only_where_counted(familiarity: Familiarity, goal: Word, verdicts: Array) -> Familiarity:
+    """Nothing is surprising of a verdict with few cases. For a network whose profiles say what those are like."""
+    is_counted = goal.bits(verdicts).sum(axis=0)[:, None] >= LEAST_CASES
+    return replace(familiarity, surprises={name: table * is_counted for name, table in familiarity.surprises.items()})
 
 
 def _edges(numbers: Array) -> Array:
