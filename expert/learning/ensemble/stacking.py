@@ -17,6 +17,7 @@ from .dataset import ValidationSet
 
 TEMPERATURE_SHRINKAGE = 4.0  # towards 1, so that a few lucky cases do not make a learner look certain
 SHARE_SHRINKAGE = 10.0  # towards equal shares: with few cases to go on, the learners count about alike
+FAVOURED_FOR = 100  # cases; with so many, half of the prior is still on the author's own learner
 LEAST_SHARE = 0.02  # a learner with less is not worth the nodes that it adds
 LEAST_NOISE_VARIANCE = 1e-4  # of a standardised amount; an exact fit must not divide by 0
 
@@ -51,7 +52,7 @@ def validation_loss(heads: Sequence[Head], sums: Array, band: Band) -> float:
 def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], band: Band, favoured: Array) -> Array:
     """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal.
 
-    With no cases to go on, the learners that are `favoured`, (learners,), would count alike; and with none, all would.
+    A learner that is `favoured`, (learners,), keeps most of the share until there are cases enough to say otherwise.
     """
     coefficients = np.empty((len(learners), heads[-1].stop))
     for head in heads:
@@ -68,13 +69,14 @@ def _coefficients_for_goal(head: Head, sums: Array, band: Band, favoured: Array)
     if head.activation == "linear":
         # Over the variance of the noise, squared error is a log-likelihood, so the same shrinkage suits it.
         case_weights = case_weights / _noise_variance(sums, targets, case_weights)
-    expected = favoured if favoured.any() else predicts
+    favour = FAVOURED_FOR / (FAVOURED_FOR + band.weights[:, head.start].sum()) if favoured.any() else 0
+    expected = favour * favoured + (1 - favour) * predicts / max(predicts.sum(), 1)
     shares = fit_coefficients(
         head.activation,
         sums * scales[:, None, None],
         targets,
         case_weights,
-        prior=expected / max(expected.sum(), 1),
+        prior=expected,
         penalty=SHARE_SHRINKAGE * np.eye(len(sums)),
     )
     shares = np.where(shares < LEAST_SHARE * shares.sum(), 0, shares)

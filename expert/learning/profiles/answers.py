@@ -6,12 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...inference.answer_model import strata
 from ...knowledge.concepts import Array, Concept, Number, Several
 from ...knowledge.profiles import Profiles, Sign
 from ...knowledge.weights import LatentClasses
 
-FEWEST_MADE_UP, MOST_MADE_UP = 8, 40  # cases for each row; in between, as many as it is worth
+FEWEST_MADE_UP, MOST_MADE_UP = 8, 20  # cases that a row is brought up to; in between, as many as it is worth
 MOST_SETS = 256  # of a concept with several values, the likeliest that the model of answers has
 SETS_DRAWN = 200  # for each row, to find those
 
@@ -36,11 +35,17 @@ def latent_classes_of(profiles: Profiles, asked: Mapping[str, Concept]) -> Laten
 def made_up_cases(
     profiles: Profiles, concepts: Mapping[str, Concept], recorded: Mapping[str, Array], random: np.random.Generator
 ) -> dict[str, Array]:
-    """For each row, cases whose signs are spread as evenly as can be. `recorded` are the real cases' columns."""
-    count = int(np.clip(profiles.worth or 0, FEWEST_MADE_UP, MOST_MADE_UP))
-    columns = {profiles.goal: np.arange(len(profiles.shares), dtype=concepts[profiles.goal].dtype).repeat(count)}
+    """Cases that bring each row up to its worth, with their signs spread as evenly as can be.
+
+    `recorded` are the real cases' columns. A value with cases enough gets none, which would only blur what those show.
+    """
+    goal, enough = concepts[profiles.goal], int(np.clip(profiles.worth or 0, FEWEST_MADE_UP, MOST_MADE_UP))
+    lacking = np.maximum(enough - goal.bits(recorded[goal.name]).sum(axis=0), 0)  # (rows,)
+    if not lacking.any():
+        return {}
+    columns = {goal.name: np.arange(len(lacking), dtype=goal.dtype).repeat(lacking)}
     for name, signs in _by_concept(profiles).items():
-        concept, levels = concepts[name], [_drawn_levels(sign, count, random) for sign in signs]
+        concept, levels = concepts[name], [_drawn_levels(sign, lacking, random) for sign in signs]
         if isinstance(concept, Several):
             columns[name] = _sets(concept, signs, levels)
         elif isinstance(concept, Number):
@@ -57,11 +62,13 @@ def _by_concept(profiles: Profiles) -> dict[str, list[Sign]]:
     return signs
 
 
-def _drawn_levels(sign: Sign, count: int, random: np.random.Generator) -> Array:
-    """(rows × count,), by systematic sampling."""
-    cumulative = np.cumsum(sign.chances, axis=1)[:, None, :-1]
-    luck = strata(count) + (random.random((len(cumulative), 1)) - 0.5) / count
-    return (random.permuted(luck, axis=1)[..., None] > cumulative).sum(axis=2).ravel()
+def _drawn_levels(sign: Sign, counts: Array, random: np.random.Generator) -> Array:
+    """So many for each row, by systematic sampling."""
+    drawn = []
+    for chances, count in zip(sign.chances, counts):
+        luck = (random.permutation(count) + random.random()) / max(count, 1)
+        drawn.append(np.searchsorted(np.cumsum(chances)[:-1], luck))
+    return np.concatenate(drawn)
 
 
 def _sets(concept: Several, signs: Sequence[Sign], levels: Sequence[Array]) -> Array:
@@ -85,7 +92,9 @@ def _usual_answers(concept: Concept, signs: Sequence[Sign]) -> Array:
     if not isinstance(concept, Several):
         return concept.even_cells()
     random = np.random.default_rng(0)
-    drawn = _sets(concept, signs, [_drawn_levels(sign, SETS_DRAWN, random) for sign in signs])
+    drawn = _sets(
+        concept, signs, [_drawn_levels(sign, np.full(len(sign.chances), SETS_DRAWN), random) for sign in signs]
+    )
     sets, counts = np.unique(drawn, return_counts=True)
     return sets[np.sort(np.argsort(-counts, kind="stable")[:MOST_SETS])]
 

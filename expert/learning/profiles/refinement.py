@@ -13,7 +13,7 @@ from ...knowledge.profiles import NO_LEVEL, Profiles
 from ...knowledge.weights import Discrepancy
 
 WORTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)  # that are tried, in cases a row
-USUAL_WORTH, WORTH_SPREAD = 15, 1.0  # before any case: the likeliest, and the deviation of its logarithm
+USUAL_WORTH, WORTH_SPREAD = 40, 1.2  # before any case: what six words' rounding implies, and the deviation of its log
 LEAST_CASES = 3  # of a value; fewer leave its row as it is, or their answers could be read from the weights
 LEAST_TO_DISAGREE = 5  # cases
 CLEAR_DEVIATIONS = 3.0  # by which the cases must differ from a cell, beyond its own vagueness

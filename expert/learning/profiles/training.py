@@ -27,6 +27,6 @@ def learn_with_profiles(task: Task) -> tuple[TrainedNetwork, Profiles]:
     else:
         # They are made from the author's own rows, since the refined ones have seen the held-out cases.
         made_up = made_up_cases(weighed, task.concepts, task.cases.columns, task.random)
-        trained = learn_by_recipe(task.with_made_up(made_up))
+        trained = learn_by_recipe(task.with_made_up(made_up) if made_up else task)
     report = replace(trained.report, worth=weighed.worth, discrepancies=discrepancies(authors, counts))
     return trained._replace(report=report), profiles
