@@ -107,10 +107,11 @@ def stopping(names):
             row(name, *figures, *[""] * 4)
             continue
         values, counts = np.unique(full, return_counts=True)
-        worst = min(same[full == each].mean() for each in values[counts >= LEAST_TIMES_GIVEN])
+        by_value = [100 * same[full == each].mean() for each in values[counts >= LEAST_TIMES_GIVEN]]
+        worst = f"{min(by_value):.1f}" if by_value else ""
         gaps = 100 * (confidence - right)
         high = f"{gaps[confidence > HIGH_CONFIDENCE].mean():+.1f}" if (confidence > HIGH_CONFIDENCE).any() else ""
-        row(name, *figures, f"{100 * worst:.1f}", f"{100 * (1 - right.mean()):.1f}", f"{gaps.mean():+.1f}", high)
+        row(name, *figures, worst, f"{100 * (1 - right.mean()):.1f}", f"{gaps.mean():+.1f}", high)
     wide = [(results[name][1][0].mean(), results[name][0]) for name in WIDE if name in results]
     print("\nOn the wide tables: {:.1f} of {:.0f} questions.".format(*np.sum([(0, 0), *wide], axis=0)))
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...inference.networks.encoder import Encoder
 from ...inference.networks.forward import forward
+from ...knowledge.activations import softmax
 from ...knowledge.concepts import Array, Number, Word
 from ...knowledge.encodings import Head, declared_heads, matched_activation, one_node_a_value
 from ..backpropagation import Batch, Layers
@@ -34,6 +35,7 @@ MOST_VALIDATION_CASES = 12_000  # over all the folds; enough for the few coeffic
 MOST_VALIDATION_SUMS = 400_000  # of those cases; with many output nodes, fewer cases tell as much
 MOST_DROPOUT_COPIES = 8  # of one held-out case; more would tell little that is new
 CONSULTED_SHARE = 0.6  # of those copies, the share that have a consultation's answers; the rest have them at random
+DECISIVENESS, LEAST_EMPHASIS = 8, 0.03  # a case at 90% then counts about ten times as much as one at 60%
 MOST_IMPUTATIONS = 8  # of one case, so that a network does not learn a single draw by heart
 IMPUTED_CASES = 20_000  # about; a large table needs fewer draws
 DROPOUT_MASKS = 2048  # drawn once and reused, since drawing them for each batch would slow every step
@@ -60,6 +62,17 @@ class ValidationSet(NamedTuple):
     def predict(self, fold_models: Sequence[Layers]) -> Array:
         """(cases, output nodes): the out-of-fold sums, each from the model that was trained without the case."""
         return np.vstack([forward(layers, inputs) for layers, inputs in zip(fold_models, self.inputs)])
+
+    def towards_stops(self, heads: Sequence[Head], sums: Array, most_known: int) -> "ValidationSet":
+        """Of the cases with at most so many inputs known, those on which these sums are decisive count for more.
+
+        That is where consultations stop, and so where a chance is shown. The others would swamp them, with their loss.
+        """
+        weights, has_few = self.loss_weights.copy(), self.count_known <= most_known
+        for head in (each for each in heads if each.activation == "softmax" and has_few.any()):
+            emphasis = LEAST_EMPHASIS + softmax(sums[has_few, head.nodes]).max(axis=1, keepdims=True) ** DECISIVENESS
+            weights[has_few, head.nodes] *= emphasis / emphasis.mean()
+        return self._replace(loss_weights=weights)
 
     def case_weights(self, head: Head, *, dropout_total: float, at_most: float = math.inf) -> Array:
         """(cases,), in which the copies with dropout together count for `dropout_total` times the whole cases.

@@ -7,6 +7,7 @@ another shape.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,11 +46,15 @@ class _Ensemble:
         return sums
 
 
+class _Stacked(NamedTuple):
+    ensembles: dict[int, _Ensemble]  # by the most inputs known in the cases that each serves, from low to high
+    validation: ValidationSet  # weighted as it was for them
+
+
 def learn_by_recipe(task: Task) -> TrainedNetwork:
     dataset = Dataset(task)
-    validation = dataset.validation_set()
     build = _select_best if task.network.has_fixed_shape else _stack
-    ensembles = build(dataset, validation)  # by the most inputs known in the cases that each serves, from low to high
+    ensembles, validation = build(dataset, dataset.validation_set())
 
     def weights_of(layer_sets: Sequence[tuple[Layer, ...]]) -> Weights:
         specialists = tuple(map(Specialist, ensembles, layer_sets[:-1]))
@@ -66,7 +71,7 @@ def learn_by_recipe(task: Task) -> TrainedNetwork:
     return TrainedNetwork(replace(weights, calibrations=calibrations), report, lambda: fold_models)
 
 
-def _select_best(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
+def _select_best(dataset: Dataset, validation: ValidationSet) -> _Stacked:
     cross_validation = CrossValidation(dataset, validation, refit=True)
     candidates = cross_validation.of_learners(hyperparameters.for_fixed_shape(dataset.task.cases.n))
     best = cross_validation.best(candidates, _band(validation, 0, len(dataset.encodings)))
@@ -77,10 +82,10 @@ def _select_best(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ense
         layers=tuple(refitted),
         fold_models=[tuple(layers) for layers in best.fold_models],
     )
-    return {len(dataset.encodings): ensemble}
+    return _Stacked({len(dataset.encodings): ensemble}, validation)
 
 
-def _stack(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
+def _stack(dataset: Dataset, validation: ValidationSet) -> _Stacked:
     task, inputs = dataset.task, len(dataset.encodings)
     # Folds in time all lack the latest cases, and each fold of a tiny table lacks too much.
     refit = task.cases.times is not None or task.real < LEAST_CASES_TO_CALIBRATE
@@ -99,8 +104,10 @@ def _stack(dataset: Dataset, validation: ValidationSet) -> dict[int, _Ensemble]:
         own = list(robust)
         if specialises and most == few:
             own.append(cross_validation.for_consultations(robust, bands[inputs], whole.fold_models))
+            validation = validation.towards_stops(dataset.heads, own[-1].out_of_fold_sums, few)
+            bands[most] = _band(validation, 0, few)
         ensembles[most] = _stacked(dataset, own, bands[most])
-    return dict(sorted(ensembles.items()))
+    return _Stacked(dict(sorted(ensembles.items())), validation)
 
 
 def _band(validation: ValidationSet, least_known: int, most_known: int) -> Band:
