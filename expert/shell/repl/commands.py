@@ -14,7 +14,7 @@ from ...knowledge.words import fold, suggestion
 from ...wording import sentences
 from .. import terminal
 from ..terminal import say
-from . import acquisition, explanations, session_file
+from . import acquisition, explanations, session_file, troubleshooting
 from .answers import is_answer, is_fact, read_answer, read_facts, read_veto
 from .display import show_verdicts
 from .session import Session
@@ -148,6 +148,13 @@ COMMANDS = {
         completes=Argument.FACT,
     ),
     "verdict": Command(lambda session, _: show_verdicts(session), "the verdict so far"),
+    "tried": Command(
+        troubleshooting.tried,
+        "tried that, and it was not it: rule out the verdict, and go on to the next",
+        takes="VALUE | GOAL",
+        optional=True,
+        completes=Argument.VALUE,
+    ),
     "answers": Command(_answers, "list the answers"),
     "change": Command(
         _change, "answer a question anew, or take back what you ruled out", takes="NAME", completes=Argument.QUESTION

@@ -7,10 +7,11 @@ from ...api.verdicts import Decision
 from ...knowledge.concepts import Concept, Number, Several
 from ...knowledge.model import Model
 from ...wording import costs, sentences
-from .. import terminal
+from .. import terminal, vetoes
 from ..terminal import say
 from .answers import has_numbered_menu
 from .session import Session
+from .troubleshooting import ruled_out_so_far
 
 MENU_VALUES = 60  # more would scroll the question off the screen
 MENU_COLUMNS = 100  # a longer line is hard to scan
@@ -77,6 +78,11 @@ def show_verdicts(session: Session) -> None:
         why = session.kb.explain(session.answers, goal)
         if why.reason or why.opposing:
             say(f"  {sentences.reason(session.model, why)}")
+        if ruled_out := ruled_out_so_far(session, goal):
+            say(f"  {ruled_out}")
+        if vetoes.is_exhausted(session.model, turn.decision[goal], session.answers):
+            say(f"  {vetoes.NOTHING_LEFT}", fg="yellow")
+            say(f"  `:answers` lists the answers, and `:change {goal}` brings back what was ruled out.")
     if spent := costs.spent(session.model, turn.cost):
         say(spent, dim=True)
     say(sentences.STATUSES[turn.status], dim=True)

@@ -8,6 +8,7 @@ from ...knowledge.errors import ExpertError
 from ...knowledge.words import printable
 from .. import terminal
 from ..terminal import say
+from . import troubleshooting
 from .answers import is_answer
 from .commands import NoOpenQuestion, execute
 from .completion import completions
@@ -34,7 +35,10 @@ def _run_on_terminal(session: Session) -> None:
     hinted = False
     warned = False
     while not session.over:
+        is_new_verdict = not session.shown and not session.question
         show_turn(session)
+        if is_new_verdict:
+            troubleshooting.offer(session)
         if not session.question and not hinted:
             say("Ask `how`, `why not …` or `what if …`; `restart` for a new case; Ctrl-D to leave.", dim=True)
             hinted = True

@@ -8,17 +8,17 @@ from typing import Any
 from ...api import json_forms
 from ...api.base import Answers, KnowledgeBase
 from ...api.consultations import Turn
-from ...api.verdicts import Decisions
+from ...api.verdicts import Decisions, Verdict
 from ...inference.rules.formulas import Miscalculation
 from ...inference.working_memory import WorkingMemory
 from ...knowledge import limits
 from ...knowledge.answers import Answers as AnswerColumns
-from ...knowledge.concepts import Answer, Partial, Word
+from ...knowledge.concepts import Partial
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ...knowledge.words import listed, suggestion
 from ...wording import costs, sentences
-from ..vetoes import joined_veto
+from ..vetoes import NOTHING_LEFT, is_exhausted, is_worth_trying, ruled_out, veto_of
 
 # An error quotes the request, whose text may be megabytes long.
 ERROR_CHARACTERS = 4000
@@ -107,7 +107,7 @@ def _view(kb: KnowledgeBase, answers: Answers, **settings: Any) -> dict[str, Any
     goals = (model.goal(settings["goal"]),) if settings.get("goal") else model.goals
     partial = {name: cell.text for name, cell in model.read(answers).items() if isinstance(cell, Partial)}
     verdicts = [
-        {**_verdict_view(kb, answers, turn, goal), "veto": _veto(model, goal, turn.decision[goal].value, partial)}
+        _verdict_view(kb, answers, turn, goal) | _troubleshooting_view(model, turn.decision[goal], partial)
         for goal in goals
     ]
     question = turn.question
@@ -121,12 +121,15 @@ def _view(kb: KnowledgeBase, answers: Answers, **settings: Any) -> dict[str, Any
     }
 
 
-def _veto(model: Model, goal: str, value: Answer, earlier: Mapping[str, str]) -> str | None:
-    """The answer for a goal that rules out its verdict too."""
-    concept = model.concepts[goal]
-    if value is None or not isinstance(concept, Word) or not model.takes_vetoes(goal):
-        return None
-    return joined_veto(concept, earlier.get(goal), concept.every_value ^ 1 << concept.index(value))
+def _troubleshooting_view(model: Model, verdict: Verdict, partial: Mapping[str, str]) -> dict[str, Any]:
+    """`veto` is the answer for the goal that rules out this verdict too."""
+    goal = model.concepts[verdict.concept]
+    return {
+        "veto": veto_of(model, goal.name, verdict.value, partial),
+        "worth_trying": is_worth_trying(model, verdict, partial),
+        "ruled_out": ruled_out(goal, partial),
+        "nothing_left": NOTHING_LEFT if is_exhausted(model, verdict, partial) else "",
+    }
 
 
 def _verdict_view(kb: KnowledgeBase, answers: Answers, turn: Turn, goal: str) -> dict[str, Any]:
