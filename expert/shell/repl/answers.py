@@ -14,7 +14,7 @@ from ..vetoes import joined_veto
 UNSURE = ("skip", "-", "don't know", "dont know", "not sure")  # at the prompt, more ways to say "cannot say"
 EQUALS = re.compile("[=＝]")  # a Chinese keyboard types the wide one
 _SIGN = re.compile("[=＝<>≤≥]")
-_IN_QUOTES = re.compile(r"\".+\"|'.+'")
+IN_QUOTES = re.compile(r"\".+\"|'.+'")
 _MENU_NUMBERS = re.compile(r"[\d ]+")
 _NEXT_NAME = re.compile(r"(?<=[\s,;])([^\s,;=<>≤≥]+)\s*[=<>≤≥]")
 _WHOLE_FACT = re.compile(r"[=<>≤≥].*\S")
@@ -30,7 +30,7 @@ def read_answer(concept: Concept, text: str) -> Answer:
     if not concept.vocabulary.find(text):
         if is_blank(text) or fold(text) in UNSURE:
             return None
-        if _IN_QUOTES.fullmatch(text):
+        if IN_QUOTES.fullmatch(text):
             text = text[1:-1]
     if isinstance(concept, Number):
         return concept.answer(concept.read_any(text))
@@ -130,23 +130,21 @@ def _split_fact(model: Model, text: str) -> tuple[Concept, str]:
     return model.concept(text[: sign.start()].strip()), answer.strip()
 
 
-def read_facts(
-    model: Model, text: str, concluded: bool = False, earlier: Mapping[str, Answer] | None = None
-) -> dict[str, Answer]:
-    """One `name=value`, or several with commas or spaces between them.
-
-    `concluded` allows labels for more than the questions. Otherwise a goal takes only a veto, beside `earlier` ones,
-    or "cannot say", which takes those back.
-    """
+def split_facts(model: Model, text: str) -> list[tuple[Concept, str]]:
+    """One `name=value`, or several with commas or spaces between them: each concept, and the text of its answer."""
     starts = [0]
     for found in _NEXT_NAME.finditer(text):
         before = text[starts[-1] : found.start()]
         if model.vocabulary.find(found[1]) and _WHOLE_FACT.search(before):
             starts.append(found.start())
+    return [_split_fact(model, text[start:end].strip(" ,;")) for start, end in zip(starts, [*starts[1:], len(text)])]
+
+
+def read_facts(model: Model, text: str, earlier: Mapping[str, Answer] | None = None) -> dict[str, Answer]:
+    """A goal takes only a veto, beside `earlier` ones, or "cannot say", which takes those back."""
     facts = {}
-    for start, end in zip(starts, [*starts[1:], len(text)]):
-        concept, answer = _split_fact(model, text[start:end].strip(" ,;"))
-        if concluded or concept.name in model.asked:
+    for concept, answer in split_facts(model, text):
+        if concept.name in model.asked:
             facts[concept.name] = read_answer(concept, answer)
         else:
             facts |= _read_of_goal(model, concept, answer, {**(earlier or {}), **facts})
