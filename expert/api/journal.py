@@ -27,9 +27,11 @@ class Journal(Mapping[str, Entry]):
 
     def record(self, kb: KnowledgeBase, answers: Answers) -> str:
         """Decides the case and keeps it. The id is given only once the entry is on the disk."""
-        adviser, model = self._adviser(kb), kb.engine.model
-        said = {name: model.concepts[name].answer(cell) for name, cell in model.read(answers).items()}
-        return self._store.add(adviser, [(plain(said), kb.decide(answers).to_dict())])[0]
+        return self._store.add(self._adviser(kb), [_one_case(kb, answers)])[0]
+
+    def revise(self, id: str, kb: KnowledgeBase, answers: Answers) -> Entry:
+        """Gives an entry other answers, and decides it anew. Its id, its time and its outcome stay."""
+        return self._store.revise(id, self._adviser(kb), _one_case(kb, answers))
 
     def record_many(self, kb: KnowledgeBase, decisions: Decisions) -> list[str]:
         """Keeps each case of what `kb.decide_many` gave, all or none. A question with no column was not asked."""
@@ -77,6 +79,12 @@ class Journal(Mapping[str, Entry]):
 
     def __repr__(self) -> str:
         return f"<journal {self._store.database.name}>"
+
+
+def _one_case(kb: KnowledgeBase, answers: Answers) -> Advice:
+    model = kb.engine.model
+    said = {name: model.concepts[name].answer(cell) for name, cell in model.read(answers).items()}
+    return plain(said), kb.decide(answers).to_dict()
 
 
 def _each_case(decisions: Decisions) -> Iterator[Advice]:

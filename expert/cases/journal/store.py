@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from ...knowledge.errors import ExpertError
 from ..files import PathLike
 from .database import Database
 from .entries import Adviser, Entry, JournalError, NoSuchEntry
@@ -19,6 +20,12 @@ _ID = re.compile(f"[0-9a-f]{{{2 * ID_BYTES}}}")
 _JSON = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
 
 Advice = tuple[Mapping[str, Any], Mapping[str, Any]]  # a case's answers and its decision, as JSON has them
+
+
+def _add_adviser(connection: sqlite3.Connection, adviser: Adviser) -> None:
+    connection.execute(
+        "INSERT OR IGNORE INTO advisers VALUES (?, ?, ?)", (adviser.fingerprint, adviser.version, adviser.outline)
+    )
 
 
 class Store:
@@ -33,14 +40,23 @@ class Store:
             for answers, decision in cases
         ]
         with self.database.writing() as connection:
-            connection.execute(
-                "INSERT OR IGNORE INTO advisers VALUES (?, ?, ?)",
-                (adviser.fingerprint, adviser.version, adviser.outline),
-            )
+            _add_adviser(connection, adviser)
             connection.executemany(
                 "INSERT INTO entries (id, time, fingerprint, answers, decision) VALUES (?, ?, ?, ?, ?)", rows
             )
         return [row[0] for row in rows]
+
+    def revise(self, id: str, adviser: Adviser, advice: Advice) -> Entry:
+        with self.database.writing() as connection:
+            entry = self._entry(connection, id)
+            if adviser.goals != entry.adviser.goals or not (entry.outcome or {}).keys() <= adviser.concepts.keys():
+                raise ExpertError(f"entry `{id}` is from a knowledge base that concludes other things")
+            _add_adviser(connection, adviser)
+            connection.execute(
+                "UPDATE entries SET fingerprint = ?, answers = ?, decision = ? WHERE id = ?",
+                (adviser.fingerprint, *map(_JSON.encode, advice), id),
+            )
+            return self._entry(connection, id)
 
     def set_outcome(self, id: str, outcome: Mapping[str, object]) -> Entry:
         with self.database.writing() as connection:

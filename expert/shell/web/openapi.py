@@ -57,16 +57,18 @@ def _paths(goal: Schema) -> Schema:
 
 
 def _journal_paths(model: Model) -> Schema:
-    recording = _body("answers", reference("Answers"))
+    revised = {"type": "string", "description": "An entry to revise, in place of a new one."}
+    recording = _body("answers", reference("Answers"), id=revised)
+    refusals = _JOURNAL_REFUSALS | {"404": "No entry has this id."}
     truths = {name: true_value(concept) for name, concept in model.concluded.items()}
     outcome = closed_object({"id": {"type": "string"}, "outcome": closed_object(truths) | {"minProperties": 1}})
     return {
-        "/record": _post("Keep a case and its verdicts", recording, reference("Recorded"), _JOURNAL_REFUSALS),
+        "/record": _post("Keep a case and its verdicts", recording, reference("Recorded"), refusals),
         "/outcome": _post(
             "Say what turned out to be true",
             outcome | {"required": ["id", "outcome"]},
             reference("Outcome"),
-            _JOURNAL_REFUSALS | {"404": "No entry has this id."},
+            refusals,
         ),
     }
 

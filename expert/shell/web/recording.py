@@ -23,14 +23,15 @@ _OUTCOME = RequiredField("outcome", dict, example='{"id": "…", "outcome": {…
 
 def recording_endpoints(journal: "Journal") -> dict[str, Endpoint]:
     return {
-        "/record": Endpoint(partial(_record, journal), _ANSWERS),
+        "/record": Endpoint(partial(_record, journal), _ANSWERS, optional=("id",)),
         "/outcome": Endpoint(partial(_outcome, journal), _OUTCOME, optional=("id",)),
     }
 
 
-def _record(journal: "Journal", kb: KnowledgeBase, answers: Answers) -> json_forms.Recorded:
+def _record(journal: "Journal", kb: KnowledgeBase, answers: Answers, id: Any = None) -> json_forms.Recorded:
+    """With an `id`, that entry is revised, so that a case whose answers have changed does not count twice."""
     with _refusals():
-        return {"id": journal.record(kb, answers)}
+        return {"id": journal.record(kb, answers) if id is None else journal.revise(id, kb, answers).id}
 
 
 def _outcome(journal: "Journal", kb: KnowledgeBase, outcome: dict[str, Any], id: object = None) -> json_forms.Outcome:
