@@ -34,6 +34,7 @@ HIGHEST_PORT = 65535
 )
 @options.goal
 @click.option("--resume", metavar="FILE", help="Go on from saved answers.")
+@options.journal
 @options.bad_cells
 @click.option(
     "--json", "as_json", is_flag=True, help="Print the last step as JSON; the dialogue goes to standard error."
@@ -45,6 +46,7 @@ def consult(
     most: int | None,
     goal: str | None,
     resume: str | None,
+    journal: str | None,
     bad_cells: str,
     as_json: bool,
 ) -> None:
@@ -56,6 +58,8 @@ def consult(
     session = Session(
         lambda: inputs.knowledge_base(kb, bad_cells), kb, certainty=certainty, goal=goal, most=most, bad_cells=bad_cells
     )
+    if journal is not None:  # after loading, so that a mistyped name leaves no empty journal behind
+        session.journal = inputs.journal(journal)
     if resume:
         commands.resume(session, resume)
     if answers:
@@ -63,7 +67,7 @@ def consult(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         loop.run(session)
     if as_json:
-        terminal.emit_json(session.turn)
+        terminal.emit_json(session.turn.to_dict() | ({"id": session.record.id} if session.record.id else {}))
 
 
 @click.command()

@@ -7,6 +7,7 @@ from ...knowledge.errors import ExpertError
 from ...knowledge.words import count, listed, quoted
 from .. import terminal
 from ..terminal import say
+from . import journaling
 from .answers import read_answer, split_facts
 from .case_base import NEW_OUTCOMES, CaseBase, values_lacking
 from .outcomes import read_outcome
@@ -105,6 +106,7 @@ def _case_number(session: Session, cases: CaseBase, text: str) -> int:
 
 def train(session: Session) -> None:
     cases = _case_base(session)
+    journaling.keep(session)  # with the verdict that was given, and not one that has learned from this very case
     with terminal.progress() as progress:
         kb = cases.train(progress)
     for name, report in kb.engine.training.reports.items():

@@ -14,7 +14,7 @@ from ...knowledge.words import fold, suggestion
 from ...wording import sentences
 from .. import terminal
 from ..terminal import say
-from . import acquisition, explanations, session_file, troubleshooting
+from . import acquisition, explanations, journaling, session_file, troubleshooting
 from .answers import is_answer, is_fact, read_answer, read_facts, read_veto
 from .display import show_verdicts
 from .session import Session
@@ -85,18 +85,26 @@ def _path(text: str) -> Path:
 
 
 def _save(session: Session, file: str) -> None:
-    session_file.save(_path(file), session.kb, session.answers)
+    journaling.keep_or_warn(session)  # first, so that resuming goes on with the same entry
+    session_file.save(_path(file), session.kb, session.answers, session.record.id)
     say(f"  Saved the answers to {file}.")
 
 
 def resume(session: Session, file: str) -> None:
-    answers, fingerprint = session_file.resume(_path(file))
+    answers, fingerprint, entry = session_file.resume(_path(file))
     if fingerprint != session.kb.fingerprint:
         say("The knowledge base has changed since these answers were saved.", err=True)
-    session.restore(answers)
+    journaling.leave_case(session)
+    session.restore(answers, journaling.record_to_continue(session, entry))
+
+
+def _restart(session: Session, _: str) -> None:
+    journaling.leave_case(session)
+    session.restart()
 
 
 def _reload(session: Session, _: str) -> None:
+    journaling.keep(session)  # with the verdict that was given
     session.switch_to(session.load())
     if session.case_base is None:
         say("  Reloaded.")
@@ -155,12 +163,23 @@ COMMANDS = {
         optional=True,
         completes=Argument.VALUE,
     ),
+    "solved": Command(
+        journaling.solved,
+        "that was it: put the verdict in the journal as the outcome",
+        takes="GOAL",
+        optional=True,
+        completes=Argument.CONCLUDED,
+    ),
+    "outcome": Command(
+        journaling.outcome, "put what it turned out to be in the journal", takes="VALUE", completes=Argument.VALUE
+    ),
+    "record": Command(lambda session, _: journaling.record_now(session), "put the case in the journal now"),
     "answers": Command(_answers, "list the answers"),
     "change": Command(
         _change, "answer a question anew, or take back what you ruled out", takes="NAME", completes=Argument.QUESTION
     ),
     "undo": Command(lambda session, _: session.undo(), "take back the last answer"),
-    "restart": Command(lambda session, _: session.set_answers({}), "begin a new case"),
+    "restart": Command(_restart, "begin a new case"),
     "save": Command(_save, "write the answers to a file", takes="FILE"),
     "resume": Command(resume, "go on from saved answers", takes="FILE"),
     "reload": Command(_reload, "read the knowledge base again, keeping the answers"),
@@ -184,6 +203,7 @@ _ALIASES = {"exit": "quit"}
 # These are likely starts of an answer, so they are commands only after a colon.
 _COLON_ALIASES = {"q": "quit", "back": "undo", "load": "resume", "list": "answers", "explain": "how"}
 _TWO_WORDS = re.compile(r"(?i)^(what|why)[ -](if|not)\b")  # which the table spells as one
+_PHRASES = {"that was it": "solved", "tried that, and it was not it": "tried"}  # as the prompt itself words them
 
 
 def execute(session: Session, line: str) -> None:
@@ -235,6 +255,7 @@ def _rule_out(session: Session, veto: Mapping[str, Answer]) -> None:
 
 
 def _word_and_argument(line: str) -> tuple[str, str]:
+    line = _PHRASES.get(fold(line), line)
     word, _, argument = _TWO_WORDS.sub(r"\1\2", line.strip()).partition(" ")
     return word, argument.strip()
 

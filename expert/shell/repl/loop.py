@@ -8,7 +8,7 @@ from ...knowledge.errors import ExpertError
 from ...knowledge.words import printable
 from .. import terminal
 from ..terminal import say
-from . import troubleshooting
+from . import journaling, troubleshooting
 from .answers import is_answer
 from .commands import NoOpenQuestion, execute
 from .completion import completions
@@ -31,6 +31,7 @@ def _run_on_terminal(session: Session) -> None:
     if session.model.about:
         say(session.model.about)
     say("Type `unknown` if you cannot say, `why` or `?` about any question, and `:help` for more.", dim=True)
+    journaling.announce(session)
     read_line = _line_reader(session)
     hinted = False
     warned = False
@@ -38,6 +39,8 @@ def _run_on_terminal(session: Session) -> None:
         is_new_verdict = not session.shown and not session.question
         show_turn(session)
         if is_new_verdict:
+            journaling.keep_or_warn(session)
+            journaling.offer(session)
             troubleshooting.offer(session)
         if not session.question and not hinted:
             say("Ask `how`, `why not …` or `what if …`; `restart` for a new case; Ctrl-D to leave.", dim=True)
@@ -49,6 +52,7 @@ def _run_on_terminal(session: Session) -> None:
             warned = True
     if session.turn.question and session.answers:
         show_verdicts(session)
+    journaling.finish(session)
 
 
 def _read_and_execute(session: Session, read_line: Callable[[], str]) -> None:
@@ -102,6 +106,7 @@ def _line_reader(session: Session) -> Callable[[], str]:
 
 def _run_on_pipe(session: Session) -> None:
     """Reads a line at a time. A bad line is an error, and the verdict is given once, when the input ends."""
+    journaling.announce(session)
     left_over = 0
     for number, line in enumerate(sys.stdin, 1):
         if session.question:
@@ -121,6 +126,9 @@ def _run_on_pipe(session: Session) -> None:
     if session.question:
         show_turn(session)
     show_verdicts(session)
+    journaling.finish(session)
+    if session.has_unsaved_cases:
+        say("note: what was taught is not saved; `:export DIR` saves it", err=True)
 
 
 def _is_left_over(session: Session, line: str, error: ExpertError) -> bool:

@@ -1,6 +1,7 @@
 """The state of a consultation at the prompt: the knowledge base, the answers so far, and the open question."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from ...api.base import KnowledgeBase
 from ...knowledge.concepts import Answer, Concept
@@ -9,6 +10,10 @@ from ...knowledge.model import Model
 from ..terminal import say
 from .answers import read_strictly
 from .case_base import CaseBase
+from .record import Record
+
+if TYPE_CHECKING:
+    from ...api.journal import Journal
 
 
 class Session:
@@ -30,7 +35,9 @@ class Session:
         self.bad_cells = bad_cells  # how those of the source's cases are taken
         self.kb = load()
         self.answers: dict[str, Answer] = {}
-        self.history: list[dict[str, Answer]] = []  # the earlier answers, for `:undo`
+        self.journal: Journal | None = None  # without one, nothing is stored
+        self.record = Record()
+        self.history: list[tuple[dict[str, Answer], Record]] = []  # earlier answers and their cases, for `:undo`
         self.turn = self.kb.consult({}, certainty, goal, most)
         self.reopened: Concept | None = None  # a question that the person has called up with `:change`
         self.case_base: CaseBase | None = None  # opened by the first command that needs it
@@ -67,7 +74,7 @@ class Session:
         """Nothing changes if the answers lead to an error."""
         self.turn = self.kb.consult(answers, self.certainty, self.goal, self.most)
         if remember and answers != self.answers:
-            self.history.append(self.answers)
+            self.history.append((self.answers, self.record))
         self.answers = dict(answers)
         self.reopened = None
         self.shown = False
@@ -75,15 +82,22 @@ class Session:
     def undo(self) -> None:
         if not self.history:
             raise ExpertError("there is nothing to undo")
-        self.set_answers(self.history.pop(), remember=False)
+        answers, record = self.history.pop()
+        self.set_answers(answers, remember=False)
+        self.record = record
+
+    def restart(self) -> None:
+        self.set_answers({})
+        self.record = Record()
 
     def reopen(self, question: Concept) -> None:
         self.reopened = question
         self.shown = False
 
-    def restore(self, answers: Mapping[str, object]) -> None:
+    def restore(self, answers: Mapping[str, object], record: Record) -> None:
         """Goes on from saved answers: those that the knowledge base still accepts."""
         self.set_answers(_accepted(self.model, answers))
+        self.record = record
 
     def switch_to(self, kb: KnowledgeBase) -> None:
         """Goes on with another knowledge base, and with each answer that it accepts."""

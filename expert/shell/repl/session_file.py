@@ -35,15 +35,17 @@ def _read(path: Path) -> dict[str, Any]:
     return saved
 
 
-def save(path: Path, kb: KnowledgeBase, answers: Mapping[str, Answer]) -> None:
+def save(path: Path, kb: KnowledgeBase, answers: Mapping[str, Answer], entry: str | None = None) -> None:
     """Replaces no file but a saved consultation. A new file is for its owner alone: the answers may be a patient's."""
     if os.path.isfile(path):
         _read(path)
     saved = {"consultation": FORMAT, "title": kb.title, "fingerprint": kb.fingerprint, "answers": plain(answers)}
+    if entry:
+        saved["entry"] = entry
     write(path, json.dumps(saved, ensure_ascii=False, indent=2) + "\n", private=True)
 
 
-def resume(path: Path) -> tuple[Mapping[str, object], object]:
-    """The answers, and the fingerprint of the knowledge base that they were given to."""
+def resume(path: Path) -> tuple[Mapping[str, object], object, object]:
+    """The answers, the fingerprint of the knowledge base that they were given to, and their id in a journal."""
     saved = _read(path)
-    return saved["answers"], saved.get("fingerprint")
+    return saved["answers"], saved.get("fingerprint"), saved.get("entry")
