@@ -71,8 +71,9 @@ def draft(
     """A source for an author to edit, with its concepts read off a table. Its guesses head it as comments.
 
     `groups` splits the inputs among that many networks, and fuses them. From a path it writes `cases`: relative to
-    `folder`, where the source is to be saved, or else in full. With `profiles`, the table has a row for each value
-    of the goal, which is its first column.
+    `folder`, where the source is to be saved, or else in full.
+
+    With `profiles`, the table has a row for each value of the goal, which is its first column.
     """
     from ..authoring import drafting
 

@@ -43,7 +43,8 @@ def draft(table: ProfileTable) -> Draft:
     concepts: Document = {}
     for own in columns.values():
         name = next(iter(own.values())).name
-        concepts[name] = _concept(name, list(own.values()), _totals(rows, list(own)), notes)
+        cells = [[row[place] for place in own] for row in rows]
+        concepts[name] = _concept(name, list(own.values()), cells, notes)
     network = {"inputs": list(concepts), "outputs": [goal], "profiles": table.rows}
     concepts[goal] = {"values": _distinct([row[0] for row in rows]) or [OTHER]}
     if SHARE not in map(fold, header):
@@ -62,15 +63,15 @@ def _distinct(words: list[str]) -> list[str]:
     return list(firsts.values())
 
 
-def _totals(rows: list[list[str]], places: list[int]) -> Array:
+def _totals(cells: list[list[str]]) -> Array:
     """(rows,): what these columns come to."""
     try:
-        return np.array([sum(frequency(row[place]) for place in places) for row in rows])
+        return np.array([sum(map(frequency, row)) for row in cells])
     except ExpertError:  # building reports the cell, with its place
-        return np.ones(len(rows))
+        return np.ones(len(cells))
 
 
-def _concept(name: str, columns: list[Parts], totals: Array, notes: list[str]) -> Document:
+def _concept(name: str, columns: list[Parts], cells: list[list[str]], notes: list[str]) -> Document:
     if columns[0].operator.startswith(("<", ">")):
         limit = quantity(columns[0].rest)
         has_unit = limit and limit.unit and not parts_of(limit.unit).operator
@@ -78,9 +79,11 @@ def _concept(name: str, columns: list[Parts], totals: Array, notes: list[str]) -
     values = _distinct([each.rest for each in columns])
     if set(map(fold, values)) <= {"yes", "no"}:
         return {"values": ["yes", "no"]}
+    totals = _totals(cells)
     if totals.max() > SEEN_TOGETHER and len(values) > 1:
         notes.append(f"`{name}`: taken to have one value at a time; if it can have more, add `several: true`")
-    has_room = len(values) == 1 or totals.min() < ROOM_IN_A_ROW or totals.mean() < ROOM_ON_AVERAGE
+    has_blanks = not all(map(all, cells))  # so the author has named only what stands out
+    has_room = has_blanks or len(values) == 1 or totals.min() < ROOM_IN_A_ROW or totals.mean() < ROOM_ON_AVERAGE
     if has_room and OTHER not in map(fold, values):
         notes.append(f"`{name}`: added the value `{OTHER}`, for when it is not {quoted(values, 'or')}")
         values.append(OTHER)
