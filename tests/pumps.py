@@ -27,3 +27,6 @@ networks:
       - if noise is gravel then fault is cavitation
       - if leak is yes then fault is seal
 """
+
+PROFILED = CONCEPTS + "networks: {diagnosis: {inputs: [noise, leak], outputs: [fault], profiles: profiles.csv}}\n"
+PROFILES = "fault,noise=gravel,noise=whine,leak\ncavitation,usually,,\nbearing,,usually,\nseal,,,always\n"

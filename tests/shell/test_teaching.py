@@ -8,7 +8,7 @@ import expert
 from expert.language import bundled
 from expert.shell.repl.commands import execute
 from expert.shell.repl.session import Session
-from tests.pumps import SOURCE, THEORY
+from tests.pumps import PROFILED, PROFILES, SOURCE, THEORY
 
 
 @pytest.fixture
@@ -74,3 +74,25 @@ def test_nothing_is_exported_among_the_bundled_knowledge_bases(teach, tmp_path, 
     monkeypatch.setattr(bundled, "ROOT", tmp_path)
     assert "among the bundled" in teach(":export kb/mine", code=1)
     assert not (tmp_path / "kb/mine").exists()
+
+
+@pytest.mark.parametrize("header", [None, "noise,leak,fault\n", "fault\n"], ids=["no file", "a header", "part of one"])
+def test_the_file_of_cases_may_be_yet_to_come(teach, header):
+    Path("profiles.csv").write_text(PROFILES)
+    if header:
+        Path("past.csv").write_text(header)
+    output = teach(":teach bearing", ":export out", source=f"{PROFILED}cases: past.csv")
+    assert ("past.csv, which does not exist yet" in output) == (header is None)
+    assert lines_of("out/cases.csv") == ["noise,leak,fault", "whine,?,bearing"]
+
+
+@pytest.mark.parametrize("file", ["our tables/profiles.csv", "cases.csv"])
+@pytest.mark.parametrize("source", ["pumps.yaml", "pumps.kb"])
+def test_an_export_takes_the_profiles_along(cli, file, source):
+    Path(file).parent.mkdir(exist_ok=True)
+    Path(file).write_text(PROFILES)
+    Path("first.yaml").write_text(PROFILED.replace("profiles.csv", f'"{file}"'))
+    cli("convert", "first.yaml", "-o", source)
+    cli("consult", source, "noise=whine", input=":teach bent shaft\n:export out")
+    Path(file).unlink()
+    assert expert.load(f"out/{source}").decide({"noise": "whine"})["fault"].value == "bearing"

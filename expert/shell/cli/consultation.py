@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...knowledge.errors import ExpertError
 from .. import terminal
 from . import inputs, options, outputs
 
@@ -56,7 +57,7 @@ def consult(
     from ..repl.session import Session
 
     session = Session(
-        lambda: inputs.knowledge_base(kb, bad_cells), kb, certainty=certainty, goal=goal, most=most, bad_cells=bad_cells
+        lambda: _to_consult(kb, bad_cells), kb, certainty=certainty, goal=goal, most=most, bad_cells=bad_cells
     )
     if journal is not None:  # after loading, so that a mistyped name leaves no empty journal behind
         session.journal = inputs.journal(journal)
@@ -68,6 +69,19 @@ def consult(
         loop.run(session)
     if as_json:
         terminal.emit_json(session.turn.to_dict() | ({"id": session.record.id} if session.record.id else {}))
+
+
+def _to_consult(kb: str, bad_cells: str) -> "KnowledgeBase":
+    """Its first cases may come from this very consultation, so their file need not exist yet."""
+    from ..repl.case_base import before_its_cases
+
+    try:
+        return inputs.knowledge_base(kb, bad_cells)
+    except ExpertError:
+        with terminal.progress() as progress:
+            if (loaded := before_its_cases(kb, bad_cells, progress)) is None:
+                raise
+        return loaded
 
 
 @click.command()

@@ -3,6 +3,7 @@
 Most consultations change no case, so the libraries for tables and sources are imported where they are used.
 """
 
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -14,15 +15,19 @@ from ...cases.table import Table
 from ...knowledge.concepts import Answer
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
+from ...knowledge.words import listed
 from ...language import bundled
 from ...language.source import Where
 from .outcomes import is_new
+from .profile_files import with_profiles_beside
 
 EXPORTED_CASES = "cases.csv"
 NEW_OUTCOMES = "new-outcomes.csv"  # beside them, and not under `cases`, so that the exported source still loads
 NOTE_ON_NEW_OUTCOMES = (
     f"# {NEW_OUTCOMES} holds cases whose outcomes this source lacks. Add those values, then name it under `cases`.\n"
 )
+
+log = logging.getLogger("expert")
 
 
 class CaseBase:
@@ -98,19 +103,36 @@ class CaseBase:
         # The new file is plain CSV with decimal points. Only its dates are still as they were written.
         if reading := parsed.document.get("reading"):
             edits[("reading",)] = {"dates": reading["dates"]} if "dates" in reading else None
-        text = rewritten(parsed.source, edits)
+        source, profiles = with_profiles_beside(parsed.source)
+        text = rewritten(source, edits)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise ExpertError(f"cannot make {folder}: {error.strerror}") from None
         target = folder / Path(parsed.source.name).name
         write_table(self.table, folder / EXPORTED_CASES)
+        for file, table in profiles.items():
+            write_table(table, folder / file)
         if self.waiting:
             write_table(_table_of(parsed.model, self.waiting, NEW_OUTCOMES), folder / NEW_OUTCOMES)
             text = f"{text.rstrip()}\n\n{NOTE_ON_NEW_OUTCOMES}"
         write(target, text)
         self.unsaved = False
         return target
+
+
+def before_its_cases(kb_name: str, bad_cells: str, progress: Callable[[str, float], None]) -> KnowledgeBase | None:
+    """A source with profiles or a theory, without the files of cases that are yet to be made. None for any other."""
+    from ...learning.pipeline import needs_cases
+
+    source = parsed_source(kb_name)
+    present = [file for file in source.case_files if file.exists()]
+    missing = [file for file in source.case_files if file not in present]
+    has_knowledge = any(network.profiles or network.theory for network in source.model.networks.values())
+    if not missing or not has_knowledge or needs_cases(source.model):
+        return None
+    log.warning("there are no cases in %s, which does not exist yet", listed(missing))
+    return train(source, present, bad_cells=bad_cells, progress=progress) if present else source.trained(None)
 
 
 def _own_cases(source: ParsedSource) -> Table:
