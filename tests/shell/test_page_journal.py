@@ -116,7 +116,7 @@ def test_a_failed_write_is_shown_and_tried_again(browser, journal):
     page = opened(browser, journal)
     os.chmod(journal, 0o400)
     reach(page, "cavitation")
-    assert "read-only" in page.inner_text("#entry") and not page.locator("#entry-id").count()
+    assert "read-only" in page.inner_text("#unwritten") and page.locator("#entry").is_hidden()
     os.chmod(journal, 0o600)
     page.get_by_text("Try again").click()
     page.locator("#entry select").select_option(label="worn bearing")

@@ -203,7 +203,7 @@ _ALIASES = {"exit": "quit"}
 # These are likely starts of an answer, so they are commands only after a colon.
 _COLON_ALIASES = {"q": "quit", "back": "undo", "load": "resume", "list": "answers", "explain": "how"}
 _TWO_WORDS = re.compile(r"(?i)^(what|why)[ -](if|not)\b")  # which the table spells as one
-_PHRASES = {"that was it": "solved", "tried that, and it was not it": "tried"}  # as the prompt itself words them
+_PHRASES = {"that was it": "solved", "tried that and it was not it": "tried"}  # as the prompt itself words them
 
 
 def execute(session: Session, line: str) -> None:
@@ -255,7 +255,7 @@ def _rule_out(session: Session, veto: Mapping[str, Answer]) -> None:
 
 
 def _word_and_argument(line: str) -> tuple[str, str]:
-    line = _PHRASES.get(fold(line), line)
+    line = _PHRASES.get(fold(line).replace(",", "").rstrip(".!"), line)
     word, _, argument = _TWO_WORDS.sub(r"\1\2", line.strip()).partition(" ")
     return word, argument.strip()
 

@@ -8,7 +8,7 @@ from ...cases.journal.entries import Entry, NoSuchEntry
 from ...knowledge.concepts import Answer, plain
 from ...knowledge.errors import ExpertError
 from ...knowledge.words import listed
-from .. import vetoes
+from .. import terminal, vetoes
 from ..terminal import say
 from .answers import split_facts
 from .outcomes import is_new, read_outcome
@@ -35,17 +35,19 @@ def announce(session: Session) -> None:
 
 
 def _write(session: Session) -> str:
-    """Makes the case's entry, or brings it up to date, and gives its id."""
+    """Makes the case's entry, or brings it up to date, and says so. Gives its id."""
     journal, record, answers = _journal(session), session.record, plain(session.answers)
     if not answers:
         raise ExpertError("there are no answers to record\n  help: answer the questions first")
     if record.id is None:
         record.id = journal.record(session.kb, session.answers)
-        record.news = _where_it_is(session, record.id)
     elif record.answers != answers:
         note = _revise(session, record.id)
-        record.news = f"{record.news or f'Entry {record.id} is brought up to date.'}{note}"
+        say(f"Its entry in the journal is brought up to date.{note}")
     record.answers, record.failure_seen = answers, False
+    if not record.id_shown:
+        _show_id(session, record.id)
+        record.id_shown = True
     return record.id
 
 
@@ -54,7 +56,7 @@ def _revise(session: Session, id: str) -> str:
     try:
         entry = _journal(session).revise(id, session.kb, session.answers)
     except NoSuchEntry:
-        session.record.id = None
+        session.record.id, session.record.id_shown = None, False
         raise ExpertError(f"entry {id} has been deleted from the journal") from None
     if not entry.outcome:
         return ""
@@ -71,10 +73,12 @@ def _revise(session: Session, id: str) -> str:
     return f" Its outcome is still that {_outcome_in_words(session, entry)}. For a new case, `:restart` first."
 
 
-def _where_it_is(session: Session, id: str) -> str:
+def _show_id(session: Session, id: str) -> None:
     file = shlex.quote(os.fspath(_journal(session)))
     goals = " ".join(shlex.quote(f"{goal}=VALUE") for goal in session.goals)
-    return f"Recorded as {id}. To say later what it turned out to be:\n  expert journal {file} --outcome {id} {goals}"
+    say(f"Recorded as {id}. To give the outcome later:")
+    command = terminal.one_line(f"expert journal {file} --outcome {id} {goals}")
+    terminal.emit(f"  {command}\n")  # never wrapped, so that it can be copied
 
 
 def _is_due(session: Session) -> bool:
@@ -84,10 +88,9 @@ def _is_due(session: Session) -> bool:
 
 
 def keep(session: Session) -> None:
-    """Writes what is due, and says so."""
+    """Writes what is due."""
     if _is_due(session):
         _write(session)
-        _tell(session.record)
 
 
 def keep_or_warn(session: Session) -> None:
@@ -118,16 +121,10 @@ def leave_case(session: Session) -> None:
         raise
 
 
-def _tell(record: Record) -> None:
-    if record.news:
-        say(record.news)
-    record.news = ""
-
-
 def record_now(session: Session) -> None:
     """Even if it is not finished."""
-    session.record.news = _where_it_is(session, _write(session))
-    _tell(session.record)
+    session.record.id_shown = False
+    _write(session)
 
 
 def record_to_continue(session: Session, id: object) -> Record:
@@ -135,7 +132,7 @@ def record_to_continue(session: Session, id: object) -> Record:
     entry = session.journal.get(id) if session.journal is not None and isinstance(id, str) else None
     if entry is None or tuple(entry.adviser.goals) != session.model.goals:
         return Record()
-    return Record(entry.id, entry.answers, news=_where_it_is(session, entry.id))
+    return Record(entry.id, entry.answers)
 
 
 # The outcome
@@ -143,8 +140,8 @@ def record_to_continue(session: Session, id: object) -> Record:
 
 def offer(session: Session) -> None:
     """The line after a verdict that says how to give the outcome at once."""
-    if session.journal is not None:
-        say("If you know already: `:solved` if that was it, or `:outcome VALUE` if it was something else.")
+    if session.journal is not None and session.answers:
+        say("Know the outcome? Type `:solved` if that was it, or else `:outcome VALUE`.")
 
 
 def solved(session: Session, text: str) -> None:
@@ -176,7 +173,6 @@ def outcome(session: Session, text: str) -> None:
 
 def _give_outcome(session: Session, values: dict[str, Answer]) -> None:
     id = _write(session)
-    _tell(session.record)
     entry = _journal(session).outcome(id, values)
     say(f"  Outcome recorded: {_outcome_in_words(session, entry)}." if entry.outcome else "  It now has no outcome.")
     for value in entry.new_values.values():

@@ -10,5 +10,5 @@ class Record:
 
     id: str | None = None  # None until the case has been written
     answers: dict[str, Any] | None = None  # as they were last written
-    news: str = ""  # what has been written, and not yet told
+    id_shown: bool = False
     failure_seen: bool = False  # whether the person has been told that the last write failed
