@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..cases.binding import BadCells, bind
 from ..cases.files import PathLike
 from ..cases.folds import Cases, cases_of, copies_among, notes_on_copies
+from ..cases.journal.sharing import is_journal
 from ..cases.readers import read
 from ..cases.table import Format, Table
 from ..knowledge.errors import ExpertError
@@ -270,11 +271,15 @@ def _learned_goal(model: Model, goal: str | None, network: str | None) -> str:
 
 
 def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells: str = "error") -> "Comparison":
-    """The cases on which two knowledge bases give different verdicts."""
+    """The cases on which two knowledge bases give different verdicts. Of a journal, it takes every entry."""
     from ..authoring.comparison import compare
 
     old = _loaded(old, bad_cells)
     new = _loaded(new, bad_cells)
+    if isinstance(cases, str | os.PathLike) and is_journal(cases):
+        from .journal_diff import diff_on_journal
+
+        return diff_on_journal(old, new, cases, bad_cells)
     model = new.engine.model
     table = read(cases, new.case_files.format_for(cases, None), model)
     truths = bind(table, model, model.concluded, (), BadCells("unknown")).columns

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..cases.files import PathLike, encoding_of, reading
+from ..cases.journal.sharing import is_journal
 from ..cases.table import Format, Table
 from ..knowledge import limits
 from ..knowledge.errors import ExpertError
@@ -48,6 +49,7 @@ class ParsedSource:
     def table(self, cases: Any = None, format: Format | None = None) -> Table:
         """The table or tables given, else the source's own."""
         from ..cases.joining import joined_tables
+        from ..cases.journal.tables import without_new_outcomes
         from ..cases.readers import is_list_of_tables, read
 
         if cases is None and not self.case_files:
@@ -56,9 +58,8 @@ class ParsedSource:
         if cases is None:
             cases = self.case_files
         parts = cases if is_list_of_tables(cases) else [cases]
-        return joined_tables(
-            [read(each, self.named.format_for(each, format), self.model) for each in parts], self.model
-        )
+        tables = [read(each, self.named.format_for(each, format), self.model) for each in parts]
+        return joined_tables([without_new_outcomes(table, self.model) for table in tables], self.model)
 
     def cases(
         self,
@@ -106,6 +107,8 @@ def locate(name: PathLike, *, for_authoring: bool = False) -> Path:
 
 
 def _content(path: Path) -> bytes:
+    if is_journal(path):
+        raise ExpertError(f"{path} is a journal, not a knowledge base\n  help: `expert journal {path}` reads it")
     if path.suffix.lower() in TABLE_SUFFIXES:
         raise ExpertError(
             f"{path} is a table of cases, not a knowledge base\n"

@@ -42,6 +42,13 @@ def filled(
     kb: KnowledgeBase, cases: Any, partial: bool = False, bad_cells: str = "error", format: Format | None = None
 ) -> Iterator[Table]:
     """The table, a piece at a time, with each goal filled in and its confidence, source, pending rules and notices."""
+    return (table for table, _ in decided_pieces(kb, cases, partial, bad_cells, format))
+
+
+def decided_pieces(
+    kb: KnowledgeBase, cases: Any, partial: bool, bad_cells: str, format: Format | None
+) -> Iterator[tuple[Table, Decisions]]:
+    """Each piece that `filled` gives, with its verdicts."""
     model, bad, changed = kb.engine.model, BadCells(bad_cells), 0
     vetoed: set[str] = set()
     for table in chunks(cases, kb.case_files.format_for(cases, format), model):
@@ -59,7 +66,7 @@ def filled(
                 changed += _keep_labels(table, model, model.concepts[goal], places[goal], verdicts, added)
             for column, cells in added.items():
                 table = table.with_column(column, cells.tolist())
-        yield table
+        yield table, decisions
     bad.report()
     warn_of_vetoes(vetoed)
     if changed:

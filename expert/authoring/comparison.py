@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..inference.results import Results
@@ -20,12 +20,20 @@ class Change:
     new: Answer
     source: str | None  # of the new verdict
     truth: Answer  # where the table has it
+    id: str | None = None  # of a journal's entry
+
+    def to_dict(self) -> dict[str, Any]:
+        return {field: plain(value) for field, value in vars(self).items() if field != "id" or self.id}
 
 
 @dataclass(frozen=True)
 class Comparison:
     cases: int
     changes: tuple[Change, ...]
+
+    def with_ids(self, ids: Sequence[str]) -> "Comparison":
+        """`ids` has one for each row, from the first."""
+        return replace(self, changes=tuple(replace(each, id=ids[each.row - 1]) for each in self.changes))
 
     def to_dict(self) -> dict[str, Any]:
         labelled = [each for each in self.changes if each.truth is not None]
@@ -34,7 +42,7 @@ class Comparison:
             "changed": len({each.row for each in self.changes}),
             "now_right": sum(same_answer(each.new, each.truth) for each in labelled),
             "now_wrong": sum(same_answer(each.old, each.truth) for each in labelled),
-            "changes": [plain(vars(each)) for each in self.changes],
+            "changes": [each.to_dict() for each in self.changes],
         }
 
 

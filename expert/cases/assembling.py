@@ -94,7 +94,9 @@ def split(
     outputs = Outputs(found := read(table), goal, several)
     cases = folds.cases_of(found, Answers(outputs.columns, len(found)), group, time)
     skipped = {*outputs.places, *(found.place(name) for name in (group, time) if name)}
-    cases = replace(cases, copies=find_copies(_comparable(found, skipped), list(outputs.columns.values())))
+    cases = replace(
+        cases, copies=find_copies(_comparable(found, skipped), list(outputs.columns.values()), cases.from_journal)
+    )
     for note in folds.notes_on_copies(cases):
         log.warning("%s", note)
     parts = folds.parts_of(outputs.activity, cases, [1 - test, test], np.random.default_rng(seed))

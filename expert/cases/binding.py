@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,6 +35,8 @@ class BadCells:
     total: int = 0
     broken: bool = False  # whether any is a spreadsheet's error, which is never taken as unknown
     encoding_help: str = ""
+    from_journal: bool = False  # whether any is in an entry, which cannot be mended
+    summed_up: int = 0  # those that share a line with another
     first: list[tuple[int, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -53,17 +56,31 @@ class BadCells:
         for row in [*broken[:SHOWN], *rows[:SHOWN]]:
             cell, number = cell_of(row), table.rows[row]
             help = fault_in(cell) or _expected(concept, spell(cell))
-            self.first.append((number, f"row {number}, column `{name}`: `{spell(cell)[:SHOWN_CHARACTERS]}`; {help}"))
+            entry = table.entries and table.entries[row]
+            place = f"entry {entry.id}" if entry else f"row {number}"
+            self.first.append((number, f"{place}, column `{name}`: `{spell(cell)[:SHOWN_CHARACTERS]}`; {help}"))
+            self.from_journal |= bool(entry)
         self.first = sorted(set(self.first))[:SHOWN]
+
+    def add_gone(self, table: Table, name: str, entries: int) -> None:
+        """A concept of another version, which some entries of a journal give a value."""
+        self.origin, self.total, self.from_journal = table.origin, self.total + entries, True
+        self.summed_up += entries - 1
+        self.first.append((0, f"there is no concept `{name}`, which has a value in {count(entries, 'case')}"))
 
     def report(self) -> None:
         lines = [line for _, line in self.first]
-        if self.total > len(lines):
+        if self.total - self.summed_up > len(lines):
             lines.append("…")
         if self.encoding_help:
             lines.append(f"help: {self.encoding_help}")
         if self.fatal:
-            if not self.broken:
+            if self.from_journal and not self.broken:
+                lines.append(
+                    "help: another version of the source recorded these; if a concept or a value was renamed, "
+                    "list its other name under `also`, or else go on with --bad-cells unknown"
+                )
+            elif not self.broken:
                 lines.append("help: mend them, or go on with --bad-cells unknown")
             raise ExpertError("\n  ".join([f"{self.origin} has {count(self.total, 'bad cell')}", *lines]))
         if self.total:
@@ -119,13 +136,31 @@ def bind(
     A concluded concept's column holds labels: one that is partly known is its stand-in, and never a veto.
     """
     places = places_of(table, model, wanted)
-    _require(table, model, [name for name in needed if name not in places], help)
+    absent = [name for name in needed if name not in places]
     columns, partial = {}, {}
+    if table.entries is None:
+        _require(table, model, absent, help)
+    else:  # a journal lacks no column: nobody was asked
+        columns = {name: model.concepts[name].blank(len(table)) for name in absent}
+        for name, entries in _gone_concepts(table, model, wanted).items():
+            bad.add_gone(table, name, entries)
     for name, place in places.items():
         columns[name], own = _column(table, place, model.concepts[name], bad, model)
         if own is not None and name in model.asked:
             partial[name] = own
     return Answers(columns, len(table), partial)
+
+
+def _gone_concepts(table: Table, model: Model, wanted: Collection[str]) -> Counter[str]:
+    """The names that a journal's entries use and the model lacks, with how many entries give each a value."""
+    wants_outcomes = any(name in model.concluded for name in wanted)
+    used: Counter[str] = Counter()
+    for entry in filter(None, table.entries or ()):
+        used.update(
+            name for name, answer in entry.answers.items() if answer is not None and name in entry.adviser.asked
+        )
+        used.update(list(entry.outcome or ()) if wants_outcomes else ())
+    return Counter({name: entries for name, entries in used.items() if not model.vocabulary.find(name)})
 
 
 def bind_questions(table: Table, model: Model, partial: bool, bad: BadCells) -> Answers:

@@ -27,10 +27,15 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _HASH_SHIFT = np.uint64(29)
 
 
-def find_copies(answers: Sequence[Array], labels: Sequence[Array]) -> Array | None:
-    """(cases,): the row of the first case that each is a copy of, or else its own. None where there are no copies."""
+def find_copies(answers: Sequence[Array], labels: Sequence[Array], exempt: Array | None = None) -> Array | None:
+    """(cases,): the row of the first case that each is a copy of, or else its own. None where there are no copies.
+
+    The cases that `exempt` marks are known to be neither copies nor copied.
+    """
     if not answers:
         return None
+    if exempt is not None and exempt.any():
+        return _copies_within(np.flatnonzero(~exempt), answers, labels)
     originals = _first_twins([*labels, *answers])
     rows = np.arange(len(originals))
     if (originals == rows).all():
@@ -46,6 +51,17 @@ def find_copies(answers: Sequence[Array], labels: Sequence[Array]) -> Array | No
         if _beyond_chance(int(repeated[judged].sum()), float(expected[judged].sum())):
             return np.where(judged, originals, rows)
     return None
+
+
+def _copies_within(rows: Array, answers: Sequence[Array], labels: Sequence[Array]) -> Array | None:
+    if (
+        not len(rows)
+        or (found := find_copies([each[rows] for each in answers], [each[rows] for each in labels])) is None
+    ):
+        return None
+    originals = np.arange(len(answers[0]))
+    originals[rows] = rows[found]
+    return originals
 
 
 def count_copies(originals: Array) -> int:

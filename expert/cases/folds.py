@@ -29,13 +29,14 @@ class Cases:
     times: Array | None = None
     partial: Columns = field(default_factory=dict)  # as in `Answers`; training reads the stand-ins in `columns`
     copies: Array | None = None  # (cases,): a number that copies of one another share
+    from_journal: Array | None = None  # (cases,): each of these is a case of its own, however like another it is
 
     def take(self, rows: Array) -> "Cases":
-        groups, times, copies = (
-            None if each is None else each[rows] for each in (self.groups, self.times, self.copies)
+        groups, times, copies, from_journal = (
+            None if each is None else each[rows] for each in (self.groups, self.times, self.copies, self.from_journal)
         )
         some = self.answers.take(rows)
-        return Cases(some.columns, some.n, groups, times, some.partial, copies)
+        return Cases(some.columns, some.n, groups, times, some.partial, copies, from_journal)
 
     @property
     def answers(self) -> Answers:
@@ -55,7 +56,9 @@ def group_numbers(table: Table, name: str) -> Array:
 
 def cases_of(table: Table, answers: Answers, group: str | None, time: str | None) -> Cases:
     groups = group_numbers(table, group) if group else None
-    return Cases(answers.columns, len(table), groups, times(table, time) if time else None, answers.partial)
+    when = times(table, time) if time else None
+    from_journal = None if table.entries is None else np.array([each is not None for each in table.entries], bool)
+    return Cases(answers.columns, len(table), groups, when, answers.partial, from_journal=from_journal)
 
 
 def with_copies(model: Model, cases: Cases) -> Cases:
@@ -65,14 +68,15 @@ def with_copies(model: Model, cases: Cases) -> Cases:
     inputs = [name for each in networks for name in each.inputs]
     read = [name for name in dict.fromkeys([*inputs, *model.questions_for(inputs)]) if name not in outputs]
     answers, labels = ([cases.columns[name] for name in names if name in cases.columns] for names in (read, outputs))
-    return replace(cases, copies=find_copies(answers, labels))
+    return replace(cases, copies=find_copies(answers, labels, cases.from_journal))
 
 
 def copies_among(model: Model, past: Cases, test: Cases) -> int:
     """How many of the test cases are copies of past ones."""
     shared = [name for name in past.columns if name in test.columns]
     columns = {name: np.concatenate([past.columns[name], test.columns[name]]) for name in shared}
-    originals = with_copies(model, Cases(columns, past.n + test.n)).copies
+    marks = [np.zeros(each.n, bool) if each.from_journal is None else each.from_journal for each in (past, test)]
+    originals = with_copies(model, Cases(columns, past.n + test.n, from_journal=np.concatenate(marks))).copies
     return 0 if originals is None else int((originals[past.n :] < past.n).sum())
 
 

@@ -13,6 +13,7 @@ from ..knowledge.errors import ExpertError
 from ..knowledge.numerals import DecimalMark
 from ..knowledge.words import Vocabulary, joined, listed, suggestion
 from .files import Guess
+from .journal.entries import Entry
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class Table:
     format: Format = field(default_factory=Format)
     guess: Guess | None = None  # at the file's encoding
     whole: WholeFile = field(default_factory=WholeFile, compare=False)
+    entries: Sequence[Entry | None] | None = None  # where it is from a journal, or is joined to one: each row's entry
 
     @classmethod
     def of_rows(
@@ -123,7 +125,8 @@ class Table:
         order = list(order)
         columns = [Column([cells[row] for row in order]) for cells in (column.cells() for column in self.columns)]
         whole = WholeFile(self.whole.pieces or [self])  # a part is read as the whole is
-        return replace(self, columns=columns, rows=[self.rows[row] for row in order], whole=whole)
+        entries = None if self.entries is None else [self.entries[row] for row in order]
+        return replace(self, columns=columns, rows=[self.rows[row] for row in order], whole=whole, entries=entries)
 
     def renamed(self, old: str, new: str) -> "Table":
         return replace(self, names=[new if name == old else name for name in self.names], whole=WholeFile())
@@ -159,4 +162,7 @@ def concatenated(tables: Sequence[Table]) -> Table:
             cells += [None] * (len(rows) - len(cells))
     origin = listed(dict.fromkeys(table.origin for table in tables))
     guess = next((table.guess for table in tables if table.guess), None)
-    return Table(names, list(map(Column, columns)), rows, origin, tables[0].format, guess)
+    entries = None
+    if any(table.entries is not None for table in tables):
+        entries = [entry for table in tables for entry in table.entries or [None] * len(table)]
+    return Table(names, list(map(Column, columns)), rows, origin, tables[0].format, guess, entries=entries)

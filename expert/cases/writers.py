@@ -44,15 +44,15 @@ def write_table(tables: Table | Iterable[Table], path: PathLike) -> None:
     write_tables([(tables, path)])
 
 
-def write_tables(files: Sequence[tuple[Table | Iterable[Table], PathLike]]) -> None:
-    """Writes none of the files until the content of all is ready."""
+def write_tables(files: Sequence[tuple[Table | Iterable[Table], PathLike]], private: bool = False) -> None:
+    """Writes none of the files until the content of all is ready. A new `private` file is its owner's alone."""
     for _, path in files:
         kind_of(path)
         check_writable(path)
     with ExitStack() as saves:
         for tables, path in files:
             KINDS[kind_of(path)](
-                [tables] if isinstance(tables, Table) else tables, saves.enter_context(replacing(path))
+                [tables] if isinstance(tables, Table) else tables, saves.enter_context(replacing(path, private))
             )
 
 

@@ -74,8 +74,7 @@ def test_a_deleted_entry_leaves_no_trace_even_while_the_file_is_open(journal, ci
 
 def test_threads_make_and_fill_one_file(tmp_path, city):
     def record(_):
-        id = expert.Journal(tmp_path / "new.db").record(city, {})
-        return id
+        return expert.Journal(tmp_path / "new.db").record(city, {})
 
     with ThreadPoolExecutor(6) as pool:
         ids = list(pool.map(record, range(30)))

@@ -149,6 +149,10 @@ class Entry:
         return self.adviser.fingerprint
 
     @property
+    def vetoes(self) -> dict[str, str]:
+        return {name: answer for name, answer in self.answers.items() if name not in self.adviser.asked}
+
+    @property
     def new_values(self) -> dict[str, Any]:
         """The part of the outcome that the knowledge base had no value for."""
         concepts = self.adviser.concepts

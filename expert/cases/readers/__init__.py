@@ -16,10 +16,11 @@ from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
 from ..files import Lines, reading
 from ..joining import joined_tables
+from ..journal.sharing import SQLITE_MAGIC, is_journal
 from ..table import Format, Table, WholeFile, concatenated
 from .job import Job
 
-_MAGIC = {b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xls", b"PAR1\x15": "parquet"}
+_MAGIC = {b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xls", b"PAR1\x15": "parquet", SQLITE_MAGIC: "sqlite"}
 _ODS_MARK = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"  # the first member of its zip
 _START_BYTES = 100  # enough to hold either
 _WORKBOOKS = ("xlsx", "xls", "ods")
@@ -61,8 +62,16 @@ def is_list_of_tables(source: Any) -> bool:
 
 def _file(path: str, format: Format, expected: Model | None) -> Iterator[Table]:
     origin = "standard input" if path == "-" else path
+    if path != "-" and is_journal(path):
+        from ..journal.tables import read_journal
+
+        yield read_journal(path, origin, expected)
+        return
     with reading(origin), _seekable(path) as stream:
         kind = _kind(stream, (format.kind or Path(path).suffix.removeprefix(".")).lower())
+        if kind == "sqlite":
+            help = "give a journal by its file's name; export any other database as CSV"
+            raise ExpertError(f"{origin} is an SQLite database, which cannot be read as a table\n  help: {help}")
         if format.sheet is not None and kind not in _WORKBOOKS:
             raise ExpertError(f"{origin} is not a workbook, so it has no sheets")
         content = stream if kind in _BINARY else Lines(stream, origin, format.encoding)

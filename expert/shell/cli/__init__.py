@@ -11,7 +11,7 @@ import click
 
 from ...knowledge.errors import ExpertError
 from .. import terminal
-from . import cases, consultation, evaluation, networks, sources
+from . import cases, consultation, evaluation, journal, networks, sources
 
 HELP_COLUMNS = 100  # a longer line is hard to read
 
@@ -31,6 +31,7 @@ COMMANDS = (  # in the order of the help
     evaluation.report,
     evaluation.tune,
     evaluation.diff,
+    journal.journal,
     cases.cases,
 )
 

@@ -1,6 +1,7 @@
 """The commands that use a knowledge base: consult, decide, explain and serve."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stdout, suppress
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from . import inputs, options, outputs
 
 if TYPE_CHECKING:
     from ...api.base import KnowledgeBase
-    from ...cases.table import Format
+    from ...cases.table import Format, Table
 
 HIGHEST_PORT = 65535
 
@@ -76,6 +77,7 @@ def consult(
     metavar="FILE",
     help="A .csv, .tsv, .xlsx or .jsonl file for the table; by default, standard output.",
 )
+@options.journal
 @options.partial
 @options.bad_cells
 @options.as_json
@@ -85,6 +87,7 @@ def decide(
     answers: tuple[str, ...],
     cases: str | None,
     output: str | None,
+    journal: str | None,
     partial: bool,
     bad_cells: str,
     as_json: bool,
@@ -94,34 +97,59 @@ def decide(
     if (cases and answers) or (output and not cases) or (output and as_json):
         raise click.UsageError("give either NAME=VALUE answers or --cases; -o goes with --cases, and without --json")
     if cases:
-        outputs.check(output, kb=kb, reads=[cases])
+        outputs.check(output, kb=kb, reads=[cases, journal])
+    elif journal is not None:
+        outputs.check(None, reads=[journal])
     loaded = inputs.knowledge_base(kb, bad_cells)
     if cases is None:
-        _decide_one(loaded, answers, as_json)
+        _decide_one(loaded, answers, journal, as_json)
     elif as_json:
-        terminal.emit_json(loaded.decide_many(inputs.table_to_decide(loaded, cases, format), partial, bad_cells))
+        decisions = loaded.decide_many(inputs.table_to_decide(loaded, cases, format), partial, bad_cells)
+        if journal is None:
+            terminal.emit_json(decisions)
+        else:
+            ids = inputs.journal(journal).record_many(loaded, decisions)
+            terminal.emit_json({"ids": ids, "decision": decisions.to_dict()})
     else:
         from ...api.tables import filled
         from ...cases.writers import csv_text, write_table
 
-        tables = filled(loaded, cases, partial, bad_cells, format)
+        if journal is None:
+            tables = filled(loaded, cases, partial, bad_cells, format)
+        else:
+            tables = _filled_and_recorded(loaded, cases, partial, bad_cells, format, journal)
         if output:
             write_table(tables, output)
         else:
             outputs.emit_whole(csv_text(tables))
 
 
-def _decide_one(kb: "KnowledgeBase", answers: tuple[str, ...], as_json: bool) -> None:
+def _filled_and_recorded(
+    kb: "KnowledgeBase", cases: str, partial: bool, bad_cells: str, format: "Format", journal: str
+) -> Iterator["Table"]:
+    """Nothing is recorded until the output has been opened, and the whole table has been decided."""
+    from ...api.tables import decided_pieces
+    from ...cases.journal.tables import ID_COLUMN
+
+    [(table, decisions)] = decided_pieces(kb, inputs.table_to_decide(kb, cases, format), partial, bad_cells, format)
+    yield table.with_column(ID_COLUMN, inputs.journal(journal).record_many(kb, decisions))
+
+
+def _decide_one(kb: "KnowledgeBase", answers: tuple[str, ...], journal: str | None, as_json: bool) -> None:
     from ..repl.answers import read_arguments
     from ..repl.display import show_verdict
 
     model = kb.engine.model
-    decision = kb.decide(read_arguments(model, answers))
+    case = read_arguments(model, answers)
+    decision = kb.decide(case)
+    id = None if journal is None else inputs.journal(journal).record(kb, case)
     if as_json:
-        terminal.emit_json(decision)
+        terminal.emit_json(decision if id is None else {"id": id, "decision": decision.to_dict()})
         return
     for goal in decision:
         show_verdict(model, decision, goal)
+    if id is not None:
+        terminal.say(f"Kept in {journal} as {id}")
 
 
 @click.command()

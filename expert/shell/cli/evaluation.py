@@ -24,6 +24,7 @@ log = logging.getLogger("expert")
 
 LISTED_CHANGES = 100  # kinds of change, the commonest first; a person reads no more
 LISTED_ROWS = 8  # for each kind: enough to look some up
+LISTED_IDS = 3  # of a journal's entries, which are much longer
 
 _evaluation_options = options.together(
     options.kb,
@@ -212,10 +213,11 @@ def _show_tuning(tuning: "Tuning") -> None:
 def diff(old: str, new: str, cases: str, partial: bool, bad_cells: str, as_json: bool, format: "Format") -> None:
     """List the verdicts that an edit or a retraining changes."""
     from ...api import authoring
+    from ...cases.journal.sharing import is_journal
 
     before = inputs.knowledge_base(old, bad_cells)
     after = inputs.knowledge_base(new, bad_cells)
-    table = inputs.table_to_decide(after, cases, format)
+    table = cases if is_journal(cases) else inputs.table_to_decide(after, cases, format)
     difference = authoring.diff(before, after, table, partial=partial, bad_cells=bad_cells)
     if as_json:
         terminal.emit_json(difference)
@@ -231,15 +233,18 @@ def diff(old: str, new: str, cases: str, partial: bool, bad_cells: str, as_json:
 
 def _show_changes(difference: "Comparison", before: "KnowledgeBase", after: "KnowledgeBase") -> None:
     """A row for each kind of change: a goal, its old verdict and its new one."""
-    rows_by_kind: dict[tuple[str, str, str], list[int]] = {}
+    rows_by_kind: dict[tuple[str, str, str], list[int | str]] = {}
     for change in difference.changes:
         old = before.concepts[change.goal].say(change.old)
         new = after.concepts[change.goal].say(change.new)
-        rows_by_kind.setdefault((change.goal, old, new), []).append(change.row)
+        rows_by_kind.setdefault((change.goal, old, new), []).append(change.id or change.row)
+    by_id = difference.changes[0].id is not None
     commonest = sorted(rows_by_kind.items(), key=lambda pair: -len(pair[1]))[:LISTED_CHANGES]
     terminal.table(
-        ("goal", "was", "is", "cases", "rows"),
-        [(*kind, len(rows), listed(rows, most=LISTED_ROWS)) for kind, rows in commonest],
+        ("goal", "was", "is", "cases", "ids" if by_id else "rows"),
+        [(*kind, len(rows), listed(rows, most=LISTED_IDS if by_id else LISTED_ROWS)) for kind, rows in commonest],
     )
     if left_out := len(rows_by_kind) - len(commonest):
         say(f"…and {left_out:,} other kinds of change; --json lists all.")
+    elif by_id and any(len(rows) > LISTED_IDS for rows in rows_by_kind.values()):
+        say("--json lists every id.", dim=True)
