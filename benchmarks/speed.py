@@ -3,6 +3,7 @@
 import deciding
 import fusion
 import interfaces
+import journal
 import learning
 import scale
 from common import run_parts
@@ -14,6 +15,7 @@ PARTS = [
         interfaces.start,
         interfaces.files,
         interfaces.http,
+        journal.journal,
         interfaces.commands,
         interfaces.scaling,
     ),
