@@ -10,6 +10,7 @@ from ..cases.binding import BadCells, bind
 from ..cases.files import PathLike
 from ..cases.folds import Cases, cases_of, copies_among, notes_on_copies
 from ..cases.journal.sharing import is_journal
+from ..cases.journal.tables import shared_entries
 from ..cases.readers import read
 from ..cases.table import Format, Table
 from ..knowledge.errors import ExpertError
@@ -182,10 +183,15 @@ def evaluate(
         return evaluator.cross_validate(_noting_copies(found.cases(table, bad_cells, group, time)), folds, subgroups)
 
     held_out = found.cases(table, bad_cells, labelled=False)
-    past = found.cases(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
+    past_table = found.table(cases) if _has_cases(found, cases) else None
+    past = None if past_table is None else found.cases(past_table, bad_cells, group, time)
     training = found.ready.engine.training if found.ready and cases is None else None
     if _was_trained_on(held_out, training, past):
         log.warning("%s holds the very cases that it was trained on, so these figures flatter it", table.origin)
+    elif past_table is not None and (shared := shared_entries(past_table, table)):
+        log.warning(
+            "%s holds %s that it was trained on, so these figures flatter it", table.origin, count(shared, "case")
+        )
     elif past is not None and (copies := copies_among(found.model, past, held_out)):
         copied = "1 copy of a training case" if copies == 1 else f"{copies:,} copies of training cases"
         log.warning("%s holds %s in %s, so these figures flatter it", table.origin, copied, count(held_out.n, "case"))

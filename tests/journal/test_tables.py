@@ -127,3 +127,10 @@ def test_consulting_with_no_journal_imports_no_sqlite():
     )
     imported = subprocess.run([sys.executable, "-c", script], input="", capture_output=True, text=True).stdout.split()
     assert "expert.api.base" in imported and "sqlite3" not in imported
+
+
+def test_a_test_on_entries_that_were_learned_from_is_said_to_flatter(journal, pumps, caplog):
+    told(journal, pumps, {"leak": "yes"}, fault="seal")
+    earlier = expert.read_table([{"leak": "no", "noise": "quiet", "heat": 1, "fault": "pipe"}])
+    expert.evaluate(pumps, [earlier, journal], test=journal, consultations=0)
+    assert "holds 1 case that it was trained on" in caplog.text

@@ -69,9 +69,11 @@ class _Consultations:
 def drift_from_past_cases(entries: Sequence[Entry], engine: Engine) -> list[Drift]:
     """The knowledge base's model of answers stands for its cases, which a trained file does not hold."""
     if not engine.training.cases or engine.training.latent_classes is None:
-        raise ExpertError("that knowledge base has learned from no cases, so there are none to compare with")
+        raise ExpertError("this knowledge base has learned from no cases, so there are none to compare with")
     said = _Consultations(entries, engine.model)
     learned = [concept for name, concept in engine.model.asked.items() if engine.answer_model.has_learned(name)]
+    if entries and not any(np.isfinite(said.turns[concept.name]).any() for concept in learned):
+        raise ExpertError("no entry answers a question that this knowledge base has past cases of")
     return _significant([test for concept in learned for test in _against_model(said, concept, engine)])
 
 

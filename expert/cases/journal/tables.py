@@ -27,6 +27,8 @@ def read_journal(path: PathLike, origin: str, expected: Model | None) -> Table:
 
     entries = Store(path).entries()
     numbers = [number for number, entry in enumerate(entries, 1) if entry.outcome]
+    if not numbers:
+        log.warning("%s: no entry has an outcome yet, so it gives no cases", origin)
     return replace(table_of([entry for entry in entries if entry.outcome], origin, expected), rows=numbers)
 
 
@@ -103,6 +105,12 @@ def _lacking(entry: Entry, model: Model) -> dict[str, Any]:
         for name, value in (entry.outcome or {}).items()
         if (concept := concept_named(model, name)) and not has_value(concept, value)
     }
+
+
+def shared_entries(one: Table, other: Table) -> int:
+    """How many entries are in both."""
+    these, those = ({entry.id for entry in table.entries or () if entry} for table in (one, other))
+    return len(these & those)
 
 
 def count_values(outcomes: Iterable[Mapping[str, Any]]) -> dict[str, Counter[str]]:
