@@ -41,15 +41,20 @@ def check_cases(task: Task) -> Iterator[str]:
             yield from _leaks_of_number(task, goal, labelled)
             continue
         class_sizes = goal.bits(task.cases.columns[goal.name]).sum(axis=0)
-        yield from _contradictions(task, goal, labelled)
+        # In a journal, different people give the same few answers, and what is blank was not asked.
+        from_tables = labelled if task.cases.from_journal is None else labelled & ~task.cases.from_journal
+        yield from _contradictions(task, goal, from_tables)
         if not task.network.profiles:  # which make up for them
             yield from _rare_values(task, goal, class_sizes)
         if isinstance(goal, Word) and task.cases.n >= LEAST_CASES_TO_COMPARE and np.count_nonzero(class_sizes) > 1:
             yield from _leaks_of_word(task, goal, labelled)
-            yield from _informative_blanks(task, goal, labelled)
+            if from_tables.sum() >= LEAST_CASES_TO_COMPARE:
+                yield from _informative_blanks(task, goal, from_tables)
 
 
 def _contradictions(task: Task, goal: Concept, labelled: Array) -> Iterator[str]:
+    if not labelled.any():
+        return
     hashes = _input_hashes(task, labelled)
     labellings, which = distinct(hashes, task.cases.columns[goal.name][labelled])
     commonest: dict[int, int] = {}  # by inputs: how many cases have their commonest label

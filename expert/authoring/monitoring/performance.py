@@ -38,7 +38,10 @@ def _figures(entries: Sequence[Entry], goal: str) -> dict[str, Any]:
     concept = entries[0].adviser.concepts[goal]
     scores = np.array([_score(entry, goal) for entry in entries])
     confidence = np.array([entry.decision[goal]["confidence"] for entry in entries], float)
-    confidence[np.isnan(scores)] = np.nan
+    # Where a verdict was tried and ruled out, the advice failed, and the confidence that is kept is of a second guess.
+    was_ruled_out = np.array([goal in entry.answers for entry in entries])
+    confidence[np.isnan(scores) | was_ruled_out] = np.nan
+    scores[was_ruled_out] *= 0
     return {
         "entries": len(entries),
         "measure": metrics.score_name(concept),
