@@ -213,10 +213,8 @@ def evaluate(
         return evaluator.cross_validate(_noting_copies(found.cases(table, bad_cells, group, time)), folds, subgroups)
 
     held_out = found.cases(table, bad_cells, labelled=False)
-    past = found.cases_to_learn(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
-
     past_table = found.table(cases) if _has_cases(found, cases) else None
-    past = None if past_table is None else found.cases(past_table, bad_cells, group, time)
+    past = None if past_table is None else found.cases_to_learn(past_table, bad_cells, group, time)
     training = found.ready.engine.training if found.ready and cases is None else None
     if _was_trained_on(held_out, training, past):
         log.warning("%s holds the very cases that it was trained on, so these figures flatter it", table.origin)
