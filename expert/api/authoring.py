@@ -80,7 +80,7 @@ def draft(
     if profiles:
         if goal or groups is not None:
             raise ExpertError(
-                "profiles have their goal in the first column, and make one network\n  help: give no goal, and no groups"
+                "profiles have their goal in the first column, and make one network\n  help: give no goal or groups"
             )
         return _draft_from_profiles(table, spelling, folder, format)
     if goal in ((), []):
@@ -160,7 +160,7 @@ def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: P
         return Verification(tuple(findings))
 
     verifier = Verifier(found.source, found.model)
-    findings = [*verifier.anomalies(complete=True), *verifier.unused()]
+    findings = [*verifier.anomalies(complete=True), *verifier.unused(), *verifier.profiles()]
     passed = 0
     try:
         table = found.table(cases) if _has_cases(found, cases) else None

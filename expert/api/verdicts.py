@@ -9,6 +9,7 @@ import numpy as np
 
 from ..inference.distinct import for_each, objects
 from ..inference.explanation.caveats import caveats
+from ..inference.explanation.profiles import chances_are_the_authors
 from ..inference.one_case import IN_DOUBT, Cells, FastPath, PartlyKnownCase, QuickChances
 from ..inference.remarks import Caveat, Notice, Origin, WatchedChance
 from ..inference.results import Results
@@ -125,6 +126,10 @@ class Verdicts:
         return self.results.conflict
 
     @cached_property
+    def chances_are_the_authors(self) -> bool:
+        return chances_are_the_authors(self._every.memory.engine, self.concept)
+
+    @cached_property
     def usual_shares(self) -> dict[str, float | None]:
         """By watched value: its share of the past cases."""
         engine, goal = self._every.memory.engine, self.concept
@@ -206,6 +211,11 @@ class Verdict:
             chances = self._quick.probabilities(self._cells)
             return None if chances is None else dict(zip(self._concept.names, chances))
         return self._by_value(self._all.probabilities)
+
+    @property
+    def chances_are_the_authors(self) -> bool:
+        """Whether they come from profiles that too few cases have tested."""
+        return self._all.chances_are_the_authors
 
     @property
     def watched(self) -> dict[str, WatchedChance]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ..knowledge.concepts import Answer
+from ..knowledge.profiles import Column, Sign
 
 # What a person should know beside a verdict
 
@@ -134,6 +135,20 @@ class LikelierValue:
 
 
 Caveat = CostlyMistake | VetoedFavourite | OverruledNetwork | EarlierDoubt | EarlierEstimate | LikelierValue
+
+# What the author's profiles say of a verdict
+
+
+@dataclass(frozen=True)
+class ProfileContrast:
+    """In this column, the verdict's cell clearly differs from a rival's."""
+
+    sign: Sign = field(repr=False)
+    column: Column
+    rival: str
+    present: bool  # whether the case shows what the column is about
+    favours: bool  # the verdict
+
 
 # The chance of a watched value
 

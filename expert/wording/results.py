@@ -4,7 +4,7 @@ from typing import Protocol
 
 from ..inference.explanation.chain import Link
 from ..inference.explanation.counterfactuals import Counterfactual
-from ..inference.remarks import Caveat, Notice, Origin, WatchedChance
+from ..inference.remarks import Caveat, Notice, Origin, ProfileContrast, WatchedChance
 from ..knowledge.concepts import Answer
 
 
@@ -36,6 +36,8 @@ class Verdict(Protocol):
     @property
     def caveat_remarks(self) -> tuple[Caveat, ...]: ...
     @property
+    def chances_are_the_authors(self) -> bool: ...
+    @property
     def advice(self) -> str | None: ...
     @property
     def belief(self) -> dict[str, float] | None: ...
@@ -60,6 +62,8 @@ class Explanation(Protocol):
     def supporting(self) -> dict[str, Answer]: ...
     @property
     def opposing(self) -> dict[str, Answer]: ...
+    @property
+    def contrasts(self) -> tuple[ProfileContrast, ...]: ...
     @property
     def chain(self) -> tuple[Link, ...]: ...
     @property

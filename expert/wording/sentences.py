@@ -10,7 +10,7 @@ from ..knowledge.concepts import Answer, Concept, Several, Word
 from ..knowledge.concepts.partial import Bounds
 from ..knowledge.model import Model
 from ..knowledge.words import listed, quoted
-from . import estimates
+from . import estimates, profiles
 from .caveats import caveat_sentences
 from .remarks import notice
 from .results import Explanation, Verdict
@@ -120,6 +120,8 @@ def remarks(model: Model, verdict: Verdict, missing: bool = False) -> Iterator[L
     if interval := estimates.interval(model.concepts[verdict.concept], verdict):
         yield Line("interval", interval)
     yield from (Line("caveat", text) for text in caveat_sentences(model, verdict))
+    if verdict.chances_are_the_authors and verdict.confidence is not None and not _rules_are_sure(verdict):
+        yield Line("caveat", profiles.AUTHORS_OWN)
     yield from (Line("watched", text) for text in watched_chances(model.concepts[verdict.concept], verdict))
     yield from (Line("evidence", text) for text in _evidence(model, verdict))
     for name in verdict.pending[:PENDING_IN_FULL]:
@@ -161,12 +163,21 @@ def facts(model: Model, answers: Mapping[str, Answer], verb: str = "is") -> str:
 def reason(model: Model, why: Explanation) -> str:
     verdict = why.verdict
     if why.reason:
-        return f"Because {facts(model, why.reason)}."
+        return " ".join([f"Because {facts(model, why.reason)}.", *_contrasts(model, why)[: _in_reason(why)]])
     if verdict.value is None:
         return _why_no_value(model, why)
     if why.supporting or why.opposing:
         return "It is the verdict when nothing is known, and the answers do not overturn it."
     return "It rests on none of the answers: it is the verdict when nothing is known."
+
+
+def _contrasts(model: Model, why: Explanation) -> list[str]:
+    return [profiles.contrast(model, why.goal, why.verdict.value, each) for each in why.contrasts]
+
+
+def _in_reason(why: Explanation) -> int:
+    """How many contrasts are said with the reason: the first, if it is for the verdict. The rest are details."""
+    return 1 if why.reason and why.contrasts and why.contrasts[0].favours else 0
 
 
 def _why_no_value(model: Model, why: Explanation) -> str:
@@ -247,6 +258,7 @@ def details(model: Model, why: Explanation) -> Iterator[str]:
         yield f"For it: {facts(model, why.supporting)}."
     if why.opposing:
         yield f"Against it: {facts(model, why.opposing)}."
+    yield from _contrasts(model, why)[_in_reason(why) :]
     if why.proof is not None:
         yield _proof(model, why.proof)
 

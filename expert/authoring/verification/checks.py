@@ -13,11 +13,12 @@ from ...inference.working_memory import WorkingMemory
 from ...knowledge.answers import Answers
 from ...knowledge.errors import ExpertError
 from ...knowledge.model import Model
-from ...knowledge.words import count, listed
+from ...knowledge.words import count, listed, quoted
 from ...language.source import KEY, Source, Where
 from ..relevance import relevant_concepts
 from .anomalies import Anomalies
 from .contradictions import contradictions
+from .profiles import idle_signs, lookalikes
 from .rule_base import RuleBase
 from .trials import Example, trials
 
@@ -76,6 +77,26 @@ class Verifier:
             if name not in used:
                 message = f"`{name}` is unused: no goal depends on it"
                 yield self._finding("warning", "unused", ("concepts", name, KEY), message, "use it, or remove it")
+
+    def profiles(self) -> Iterator[Finding]:
+        for name, network in self.model.networks.items():
+            if not (profiles := network.profiles):
+                continue
+            where, values = ("networks", name, "profiles", KEY), self.model.concepts[profiles.goal].names
+            for first, *others in lookalikes(profiles):
+                alike = quoted((values[each] for each in others), "or")
+                message = f"the profiles can hardly tell `{values[first]}` from {alike}"
+                yield self._finding(
+                    "warning", "alike", where, message, "add a sign in which they differ, or merge them"
+                )
+            for headers in idle_signs(profiles):
+                message = f"nothing is told by {quoted(headers, 'or')}: every `{profiles.goal}` has the same chances"
+                yield self._finding("warning", "idle sign", where, message, "say where it differs, or remove it")
+            with_columns = {sign.concept for sign in profiles.signs}
+            if without := [each for each in network.inputs if each not in with_columns]:
+                message = f"the profiles have no column for {quoted(without, 'or')}"
+                help = "add one; without it, an input tells nothing until there are cases"
+                yield self._finding("warning", "idle sign", where, message, help)
 
     def contradictions(self, engine: Engine, table: Table, cases: Cases) -> Iterator[Finding]:
         for rule, rows in contradictions(engine, cases):

@@ -9,11 +9,13 @@ from ...knowledge.concepts import Answer, Array, Number
 from ..facts import is_told
 from ..guarantees import guaranteed
 from ..propagation import chance_of_value, own_chances
+from ..remarks import ProfileContrast
 from ..results import Results
 from ..sameness import same_verdicts
 from ..working_memory import WorkingMemory
 from .chain import Link, chain
 from .counterfactuals import Counterfactual, CounterfactualSearch
+from .profiles import contrasts
 
 GREEDY_STEPS = 6  # answers that are added to a reason one at a time
 MOST_TRIED = 100  # answers, in one such step
@@ -109,6 +111,14 @@ class Reasons:
         if not self._concept.values or not self._has_verdict or not self._against.any():
             return {}
         return self._weightiest(np.where(self._among(self.reason), 0, -self._weights))
+
+    @cached_property
+    def contrasts(self) -> tuple[ProfileContrast, ...]:
+        """The cells of the author's profiles that bear most on the verdict. Empty where there are no profiles."""
+        if not any(network.profiles for network in self._results.model.networks_for.get(self.goal, [])):
+            return ()
+        in_reason_first = sorted(self.supporting, key=lambda name: name not in self.reason)
+        return contrasts(self._results, self.goal, [*in_reason_first, *self.reason], self.opposing)
 
     def _among(self, answers: Collection[str]) -> Array:
         return np.array([name in answers for name in self._names], bool)

@@ -42,6 +42,7 @@ BUNDLED_TITLES = {
     "delta-neuron": "One neuron, taught by the delta rule",
     "low-carbon": "Low-carbon rating of an aluminium smelter",
     "machine-failure": "When will the machine next fail?",
+    "pumps": "Troubleshooting a centrifugal pump",
     "soybean": "Soybean disease adviser",
     "wine": "A wine for the meal",
     "xor": "Exclusive or",

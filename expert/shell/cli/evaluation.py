@@ -97,7 +97,8 @@ def report(output: str, kb: str, cases: str | None, test: str | None, format: "F
         trained = _trained(source, table, how)
         if cases:
             _note_cases_left_out(source, cases)
-        evaluation = _evaluate(kb, cases, test, format, **how) if table is not None or test else None
+        has_cases = table is not None and source.cases_to_learn(table, how["bad_cells"]) is not None
+        evaluation = _evaluate(kb, cases, test, format, **how) if has_cases or test else None
         findings = authoring.check(trained, table, bad_cells=how["bad_cells"]).findings
     warnings = [f"note: {text}" for text in dict.fromkeys([*noted, *trained.warnings])]
     warnings += [f"{finding.severity}: {finding.message}" for finding in findings]

@@ -5,6 +5,7 @@ import numpy as np
 from ...knowledge.words import count, listed
 from .. import terminal
 from ..terminal import say
+from . import profiles
 from .figures import knowledge_figures
 from .structure import Description
 
@@ -38,6 +39,10 @@ def _show_network(name: str, network: Description, everything: bool) -> None:
     terminal.table(("concept", "encoding"), network["encodings"].items())
     for each in network["theory"]:
         say(f"  {each['rule']}\n    {each['fate']}")
+    for figure in profiles.figures(network["profiles"], everything) if network["profiles"] else ():
+        say(f"\n{figure.title}", bold=True)
+        terminal.table(figure.header, figure.rows)
+        say(f"  {figure.caption}", dim=True)
     _show_layers(network["layers"], "", everything)
     for each in network["specialists"]:
         when = f"where at most {count(each['most_known'], 'answer')} {'is' if each['most_known'] == 1 else 'are'} known"

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...api.base import KnowledgeBase
 from ...knowledge.words import count, listed, printable
-from . import drawings, structure
+from . import drawings, profiles, structure
 from .figures import figures, knowledge_figures
 from .layout import Chart, Measures
 
@@ -105,6 +105,10 @@ def _network(kb: KnowledgeBase, name: str, network: structure.Description) -> It
         curve = Chart({"on its training cases": report.curve}, x_title=step, y_title="½Σ(t − O)²", log=True)
         yield _tag("h3", "Learning curve")
         yield drawings.line_chart(curve)
+    for figure in profiles.figures(network["profiles"], everything=True) if network["profiles"] else ():
+        yield _tag("h3", figure.title)
+        yield _table(figure.header, figure.rows)
+        yield _tag("p", figure.caption)
     if network["theory"]:
         yield _tag("h3", "What the cases made of the theory")
         yield _table(("rule", "fate"), [(each["rule"], each["fate"]) for each in network["theory"]])

@@ -16,6 +16,7 @@ from ...knowledge.panels import Panel
 from ...knowledge.rounding import rounded_span
 from ...knowledge.weights import Layer, TrainingReport, Weights
 from ...knowledge.words import listed
+from . import profiles
 
 Description = dict[str, Any]
 
@@ -61,12 +62,15 @@ def _network(kb: KnowledgeBase, name: str) -> Description:
         ],
         "training": _origin_of_weights(network, report),
         "theory": [{"rule": rule.text, "fate": fate} for rule, fate in zip(network.theory, fates)],
+        "profiles": network.profiles and profiles.describe(network.profiles, model.concepts, report),
     }
 
 
 def _origin_of_weights(network: Network, report: TrainingReport | None) -> str:
     if report:
         return str(report)
+    if network.profiles:
+        return "its profiles, with no cases"
     return "typed in" if network.weights else "its theory, with no cases"
 
 
