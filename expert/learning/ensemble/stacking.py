@@ -17,6 +17,7 @@ from .dataset import ValidationSet
 
 TEMPERATURE_SHRINKAGE = 4.0  # towards 1, so that a few lucky cases do not make a learner look certain
 SHARE_SHRINKAGE = 10.0  # towards equal shares: with few cases to go on, the learners count about alike
+FAVOURED_FOR = 100  # cases; with so many, half of the prior is still on the author's own learner
 LEAST_SHARE = 0.02  # a learner with less is not worth the nodes that it adds
 LEAST_NOISE_VARIANCE = 1e-4  # of a standardised amount; an exact fit must not divide by 0
 
@@ -48,16 +49,19 @@ def validation_loss(heads: Sequence[Head], sums: Array, band: Band) -> float:
     return sum(losses)
 
 
-def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], band: Band) -> Array:
-    """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal."""
+def stacking_coefficients(heads: Sequence[Head], learners: Sequence[Array], band: Band, favoured: Array) -> Array:
+    """(learners, output nodes): the factor on each learner's sums. It is the same for all the nodes of one goal.
+
+    A learner that is `favoured`, (learners,), keeps most of the share until there are cases enough to say otherwise.
+    """
     coefficients = np.empty((len(learners), heads[-1].stop))
     for head in heads:
         sums = np.array([each[band.rows, head.nodes] for each in learners])
-        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, band)[:, None]
+        coefficients[:, head.nodes] = _coefficients_for_goal(head, sums, band, favoured)[:, None]
     return coefficients
 
 
-def _coefficients_for_goal(head: Head, sums: Array, band: Band) -> Array:
+def _coefficients_for_goal(head: Head, sums: Array, band: Band, favoured: Array) -> Array:
     """(learners,), from sums of (learners, cases, the goal's nodes): each one's inverse temperature times its share."""
     targets, case_weights = band.targets[:, head.nodes], band.weights[:, head.start]
     predicts = np.array([each.any() for each in sums])  # naive Bayes says nothing of an amount
@@ -65,12 +69,14 @@ def _coefficients_for_goal(head: Head, sums: Array, band: Band) -> Array:
     if head.activation == "linear":
         # Over the variance of the noise, squared error is a log-likelihood, so the same shrinkage suits it.
         case_weights = case_weights / _noise_variance(sums, targets, case_weights)
+    favour = FAVOURED_FOR / (FAVOURED_FOR + band.weights[:, head.start].sum()) if favoured.any() else 0
+    expected = favour * favoured + (1 - favour) * predicts / max(predicts.sum(), 1)
     shares = fit_coefficients(
         head.activation,
         sums * scales[:, None, None],
         targets,
         case_weights,
-        prior=np.where(predicts, 1 / max(predicts.sum(), 1), 0),
+        prior=expected,
         penalty=SHARE_SHRINKAGE * np.eye(len(sums)),
     )
     shares = np.where(shares < LEAST_SHARE * shares.sum(), 0, shares)
