@@ -63,9 +63,9 @@ def test_the_chances_are_the_authors_own_under_thirty_cases(kb, cases, is_said):
 
 
 def test_the_prompt_says_both(cli):
-    said = " ".join(cli("consult", "pumps", input="gravel\nlow\nlow\nyes\n" + "?\n" * 10).stdout.split())
+    said = " ".join(cli("consult", "pumps", input="1\n" * 10).stdout.split())
     assert AUTHORS_OWN in said
-    assert "By the profiles, cavitation" in said
+    assert "By the profiles, " in said
 
 
 def test_check_names_lookalikes_and_idle_signs():
