@@ -159,7 +159,8 @@ def written(content: str | bytes, name: str = "<text>", folder: Path | None = No
 def _profiles_in(folder: Path, name: str) -> ProfileTable:
     from ..cases.readers.profiles import read_profiles
 
-    return read_profiles(os.path.abspath(name) if str(folder / name) == "-" else folder / name)  # never standard input
+    path = folder / name
+    return read_profiles(path.absolute() if str(path) == "-" else path, quiet=True)  # never standard input
 
 
 def parsed_source(name: "PathLike | KnowledgeBase") -> ParsedSource:

@@ -114,7 +114,7 @@ def test_converting_loses_nothing_and_the_schema_accepts_it(path, tmp_path):
     model = parsed_source(path).model
     for spelling in ("kb", "yaml"):
         text = expert.convert(path, spelling)
-        assert written(text).model == model
+        assert written(text, folder=path.parent).model == model
     jsonschema.validate(json.loads(json.dumps(yaml.safe_load(text))), json_schema())
 
 

@@ -9,6 +9,7 @@ import expert
 from expert.api.loading import parsed_source, written
 from expert.knowledge import limits
 from expert.knowledge.frequencies import frequency
+from expert.language.editing import rewritten
 
 CONCEPTS = """\
 concepts:
@@ -140,6 +141,8 @@ def test_no_command_writes_over_the_table(on_disk, cli):
         ("noise=whine", "noise", "`noise` is not a yes-or-no concept"),
         ("heat > 80", "age > 8", "`age` is not an input of `main`"),
         ("heat > 80", "heat", "its column needs a limit"),
+        ("heat > 80", "60 < heat < 90", "a column has one comparison"),
+        ("90%", "#DIV/0!", "mend the formula"),
         ("heat > 80", "heat > 800", "every `heat` is on the same side"),
         ("leak", "heat > 90", "row 3, column `heat > 90`: `heat > 90` x contradicts `heat > 80` Often"),
         ("leak", "heat < 10", "they cannot both be so"),
@@ -151,7 +154,7 @@ def test_no_command_writes_over_the_table(on_disk, cli):
 def test_a_slip_in_the_file_is_reported_once_with_its_place(on_disk, old, new, said):
     on_disk.with_suffix(".csv").write_text(TABLE.replace(old, new))
     (finding,) = [each for each in expert.check(on_disk).findings if each.severity == "error"]
-    assert finding.message.startswith(str(on_disk.with_suffix(".csv")))
+    assert f"{on_disk.with_suffix('.csv')}" in finding.message
     assert said in finding.message
     assert "help: " in finding.message
 
@@ -217,6 +220,25 @@ def test_a_draft_names_the_file_and_leaves_room_for_another_value(cli):
     assert values == {"noise": ("gravel", "whine", "other"), "leak": ("yes", "no"), "heat": ()}
 
 
+def test_a_draft_notes_a_header_that_may_be_misspelt():
+    table = [{"fault": "a", "noise=hum": "x"}, {"fault": "b", "noize=whine": "x"}]
+    assert "took `noise` and `noize` for two concepts" in expert.draft(table, profiles=True)
+
+
+def test_a_draft_wants_the_faults_first():
+    with pytest.raises(expert.ExpertError, match="put the column of faults first"):
+        expert.draft([{"leak": "x", "fault": "a"}, {"leak": "never", "fault": "b"}], profiles=True)
+
+
+@pytest.mark.parametrize("spelling", ["yaml", "kb"])
+def test_a_source_can_be_edited_to_name_its_table_by_another_path(on_disk, spelling):
+    (file := on_disk.with_name(f"edited.{spelling}")).write_text(expert.convert(on_disk, spelling))
+    table = str(on_disk.with_suffix(".csv"))
+    text = rewritten(parsed_source(file).source, {("networks", "main", "profiles"): table})
+    assert table in text
+    assert written(text, file.name, folder=Path("elsewhere")).model == parsed_source(on_disk).model
+
+
 def test_a_draft_from_any_other_table_holds_the_rows():
     table = [{"fault": "a", "oil=low": 0.9, "oil=ok": 0.1}, {"fault": "b", "oil=low": 0.2, "oil=ok": 0.8}]
     kb = expert.loads(expert.draft(table, profiles=True))
@@ -230,6 +252,7 @@ def test_a_draft_from_any_other_table_holds_the_rows():
         "fault,leak,hum,smoke\na,usually,often,never\nb,10%,20%,30%\nc,40%,5%,60%\n",  # words are not units
         "fault,leak,hum,smoke\na,x,,\nb,,x,\na worn seal,,,often\n",  # a sparse row is not a note
         "fault,share,leak,hum\na,10,10%,20%\nb,20,30%,30%\nc,30,40%,50%\n",  # nor is this a total
+        "fault,share,leak,hum\na,20%,x,\nb,30%,,x\nc,50%,x,x\nTotal,100%,,\n",  # but this is
     ],
 )
 def test_no_row_is_taken_for_something_else(table, tmp_path):

@@ -104,3 +104,8 @@ def test_it_is_measured_compared_and_read_back_as_rules_with_no_training(kb):
     assert expert.evaluate(kb, test=cases, consultations=0, jobs=1)["fault"]["score"] == 1
     assert "worn bearing" in json.dumps(expert.diff(kb, leakier, cases).to_dict())
     assert expert.rules(kb).agreement > 0.9
+
+
+def test_it_has_nothing_to_tune(kb):
+    with pytest.raises(expert.ExpertError, match="no settings to tune"):
+        expert.tune(kb, [{"noise": "other", "leak": "yes", "heat": 90, "fault": "cavitation"}], rates=[0.1], jobs=1)

@@ -123,6 +123,8 @@ def _network_to_tune(model: Model, name: str | None) -> Network:
         [name] = learning
     if name not in learning:
         raise ExpertError(f"say which network to tune: {quoted(learning, 'or')}")
+    if learning[name].profiles:
+        raise ExpertError(f"`{name}` has profiles, so it has no settings to tune\n  help: `expert train` refines them")
     return learning[name]
 
 

@@ -39,6 +39,9 @@ def parts_of(header: str) -> Parts:
 
 def read_heading(header: str, network: Network, names: Model) -> Heading:
     name, operator, rest = Parts(header) if names.vocabulary.find(header) else parts_of(header)
+    if operator.startswith(("<", ">")) and _OPERATOR.search(rest.lstrip("<>=")):
+        help = "give each limit its own column, as in `heat > 60` and `heat > 90`; they cut the number into bands"
+        raise ExpertError(f"a column has one comparison\n  help: {help}")
     concept = _input(name, network, names)
     if isinstance(concept, Number):
         return _comparison(concept, operator, rest)
