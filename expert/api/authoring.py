@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ..cases.binding import BadCells, bind
 from ..cases.files import PathLike
 from ..cases.folds import Cases, cases_of, copies_among, notes_on_copies
+from ..cases.journal.sharing import is_journal
+from ..cases.journal.tables import shared_entries
 from ..cases.readers import read
 from ..cases.table import Format, Table
 from ..knowledge.errors import ExpertError
@@ -212,9 +214,16 @@ def evaluate(
 
     held_out = found.cases(table, bad_cells, labelled=False)
     past = found.cases_to_learn(found.table(cases), bad_cells, group, time) if _has_cases(found, cases) else None
+
+    past_table = found.table(cases) if _has_cases(found, cases) else None
+    past = None if past_table is None else found.cases(past_table, bad_cells, group, time)
     training = found.ready.engine.training if found.ready and cases is None else None
     if _was_trained_on(held_out, training, past):
         log.warning("%s holds the very cases that it was trained on, so these figures flatter it", table.origin)
+    elif past_table is not None and (shared := shared_entries(past_table, table)):
+        log.warning(
+            "%s holds %s that it was trained on, so these figures flatter it", table.origin, count(shared, "case")
+        )
     elif past is not None and (copies := copies_among(found.model, past, held_out)):
         copied = "1 copy of a training case" if copies == 1 else f"{copies:,} copies of training cases"
         log.warning("%s holds %s in %s, so these figures flatter it", table.origin, copied, count(held_out.n, "case"))
@@ -301,11 +310,15 @@ def _learned_goal(model: Model, goal: str | None, network: str | None) -> str:
 
 
 def diff(old: Named, new: Named, cases: Any, *, partial: bool = False, bad_cells: str = "error") -> "Comparison":
-    """The cases on which two knowledge bases give different verdicts."""
+    """The cases on which two knowledge bases give different verdicts. Of a journal, it takes every entry."""
     from ..authoring.comparison import compare
 
     old = _loaded(old, bad_cells)
     new = _loaded(new, bad_cells)
+    if isinstance(cases, str | os.PathLike) and is_journal(cases):
+        from .journal_diff import diff_on_journal
+
+        return diff_on_journal(old, new, cases, bad_cells)
     model = new.engine.model
     table = read(cases, new.case_files.format_for(cases, None), model)
     truths = bind(table, model, model.concluded, (), BadCells("unknown")).columns

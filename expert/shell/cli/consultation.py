@@ -1,17 +1,19 @@
 """The commands that use a knowledge base: consult, decide, explain and serve."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stdout, suppress
 from typing import TYPE_CHECKING
 
 import click
 
+from ...knowledge.errors import ExpertError
 from .. import terminal
 from . import inputs, options, outputs
 
 if TYPE_CHECKING:
     from ...api.base import KnowledgeBase
-    from ...cases.table import Format
+    from ...cases.table import Format, Table
 
 HIGHEST_PORT = 65535
 
@@ -34,6 +36,7 @@ HIGHEST_PORT = 65535
 )
 @options.goal
 @click.option("--resume", metavar="FILE", help="Go on from saved answers.")
+@options.journal
 @options.bad_cells
 @click.option(
     "--json", "as_json", is_flag=True, help="Print the last step as JSON; the dialogue goes to standard error."
@@ -45,6 +48,7 @@ def consult(
     most: int | None,
     goal: str | None,
     resume: str | None,
+    journal: str | None,
     bad_cells: str,
     as_json: bool,
 ) -> None:
@@ -54,8 +58,10 @@ def consult(
     from ..repl.session import Session
 
     session = Session(
-        lambda: inputs.knowledge_base(kb, bad_cells), kb, certainty=certainty, goal=goal, most=most, bad_cells=bad_cells
+        lambda: _to_consult(kb, bad_cells), kb, certainty=certainty, goal=goal, most=most, bad_cells=bad_cells
     )
+    if journal is not None:  # after loading, so that a mistyped name leaves no empty journal behind
+        session.journal = inputs.journal(journal)
     if resume:
         commands.resume(session, resume)
     if answers:
@@ -63,7 +69,20 @@ def consult(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         loop.run(session)
     if as_json:
-        terminal.emit_json(session.turn)
+        terminal.emit_json(session.turn.to_dict() | ({"id": session.record.id} if session.record.id else {}))
+
+
+def _to_consult(kb: str, bad_cells: str) -> "KnowledgeBase":
+    """Its first cases may come from this very consultation, so their file need not exist yet."""
+    from ..repl.case_base import before_its_cases
+
+    try:
+        return inputs.knowledge_base(kb, bad_cells)
+    except ExpertError:
+        with terminal.progress() as progress:
+            if (loaded := before_its_cases(kb, bad_cells, progress)) is None:
+                raise
+        return loaded
 
 
 @click.command()
@@ -76,6 +95,7 @@ def consult(
     metavar="FILE",
     help="A .csv, .tsv, .xlsx or .jsonl file for the table; by default, standard output.",
 )
+@options.journal
 @options.partial
 @options.bad_cells
 @options.as_json
@@ -85,6 +105,7 @@ def decide(
     answers: tuple[str, ...],
     cases: str | None,
     output: str | None,
+    journal: str | None,
     partial: bool,
     bad_cells: str,
     as_json: bool,
@@ -94,34 +115,59 @@ def decide(
     if (cases and answers) or (output and not cases) or (output and as_json):
         raise click.UsageError("give either NAME=VALUE answers or --cases; -o goes with --cases, and without --json")
     if cases:
-        outputs.check(output, kb=kb, reads=[cases])
+        outputs.check(output, kb=kb, reads=[cases, journal])
+    elif journal is not None:
+        outputs.check(None, reads=[journal])
     loaded = inputs.knowledge_base(kb, bad_cells)
     if cases is None:
-        _decide_one(loaded, answers, as_json)
+        _decide_one(loaded, answers, journal, as_json)
     elif as_json:
-        terminal.emit_json(loaded.decide_many(inputs.table_to_decide(loaded, cases, format), partial, bad_cells))
+        decisions = loaded.decide_many(inputs.table_to_decide(loaded, cases, format), partial, bad_cells)
+        if journal is None:
+            terminal.emit_json(decisions)
+        else:
+            ids = inputs.journal(journal).record_many(loaded, decisions)
+            terminal.emit_json({"ids": ids, "decision": decisions.to_dict()})
     else:
         from ...api.tables import filled
         from ...cases.writers import csv_text, write_table
 
-        tables = filled(loaded, cases, partial, bad_cells, format)
+        if journal is None:
+            tables = filled(loaded, cases, partial, bad_cells, format)
+        else:
+            tables = _filled_and_recorded(loaded, cases, partial, bad_cells, format, journal)
         if output:
             write_table(tables, output)
         else:
             outputs.emit_whole(csv_text(tables))
 
 
-def _decide_one(kb: "KnowledgeBase", answers: tuple[str, ...], as_json: bool) -> None:
+def _filled_and_recorded(
+    kb: "KnowledgeBase", cases: str, partial: bool, bad_cells: str, format: "Format", journal: str
+) -> Iterator["Table"]:
+    """Nothing is recorded until the output has been opened, and the whole table has been decided."""
+    from ...api.tables import decided_pieces
+    from ...cases.journal.tables import ID_COLUMN
+
+    [(table, decisions)] = decided_pieces(kb, inputs.table_to_decide(kb, cases, format), partial, bad_cells, format)
+    yield table.with_column(ID_COLUMN, inputs.journal(journal).record_many(kb, decisions))
+
+
+def _decide_one(kb: "KnowledgeBase", answers: tuple[str, ...], journal: str | None, as_json: bool) -> None:
     from ..repl.answers import read_arguments
     from ..repl.display import show_verdict
 
     model = kb.engine.model
-    decision = kb.decide(read_arguments(model, answers))
+    case = read_arguments(model, answers)
+    decision = kb.decide(case)
+    id = None if journal is None else inputs.journal(journal).record(kb, case)
     if as_json:
-        terminal.emit_json(decision)
+        terminal.emit_json(decision if id is None else {"id": id, "decision": decision.to_dict()})
         return
     for goal in decision:
         show_verdict(model, decision, goal)
+    if id is not None:
+        terminal.say(f"Kept in {journal} as {id}")
 
 
 @click.command()
