@@ -221,7 +221,6 @@ class _Reader:
         if node.data == "profiles":
             (file,) = part.children
             self.put(where, node, unescape_path(file[1:-1]) if file.type == "STRING" else str(file))
-            self.source.spans[where] = _span(part)
         elif isinstance(self.get(where[:-1]).get("profiles"), str):
             raise Misread("these profiles are in a file\n  help: put this row there", _span(node))
         else:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from ..knowledge.errors import ExpertError
 from .builder import build, read
-from .profiles.files import no_files, put_rows
 from .source import HEADING, KEY, Document, Source, SourceError, Where
 from .validation import validate
 from .writers.dsl_writer import ANSWER_KEYS, item, phrase, setting
@@ -52,7 +51,6 @@ def rewritten(source: Source, edits: Edits) -> str:
 
     text = source.text
     wanted = edited(read(with_text(text))[0], edits)
-    put_rows(wanted, with_text(text), no_files)  # where an edit gives the profiles another path
     wanted_model, wanted_reading = build(wanted, Source("")), _reading(wanted)
     with suppress(SourceError):  # as when an edit hides the rest of what a `<<` had brought in
         for where, value in edits.items():

@@ -9,7 +9,6 @@ import expert
 from expert.api.loading import parsed_source, written
 from expert.knowledge import limits
 from expert.knowledge.frequencies import frequency
-from expert.language.editing import rewritten
 
 CONCEPTS = """\
 concepts:
@@ -228,15 +227,6 @@ def test_a_draft_notes_a_header_that_may_be_misspelt():
 def test_a_draft_wants_the_faults_first():
     with pytest.raises(expert.ExpertError, match="put the column of faults first"):
         expert.draft([{"leak": "x", "fault": "a"}, {"leak": "never", "fault": "b"}], profiles=True)
-
-
-@pytest.mark.parametrize("spelling", ["yaml", "kb"])
-def test_a_source_can_be_edited_to_name_its_table_by_another_path(on_disk, spelling):
-    (file := on_disk.with_name(f"edited.{spelling}")).write_text(expert.convert(on_disk, spelling))
-    table = str(on_disk.with_suffix(".csv"))
-    text = rewritten(parsed_source(file).source, {("networks", "main", "profiles"): table})
-    assert table in text
-    assert written(text, file.name, folder=Path("elsewhere")).model == parsed_source(on_disk).model
 
 
 def test_a_draft_from_any_other_table_holds_the_rows():
