@@ -162,7 +162,7 @@ def check(kb: Named, cases: Any = None, *, bad_cells: str = "error", progress: P
         return Verification(tuple(findings))
 
     verifier = Verifier(found.source, found.model)
-    findings = [*verifier.anomalies(complete=True), *verifier.unused()]
+    findings = [*verifier.anomalies(complete=True), *verifier.unused(), *verifier.profiles()]
     passed = 0
     try:
         table = found.table(cases) if _has_cases(found, cases) else None
