@@ -83,7 +83,8 @@ def refined():
         row(name, f"{error(trained(drafted(profiles), None), test):.1f}", *(f"{a:.1f} / {b:.1f}" for a, b in means))
 
 
-def journal():
+def _rounds(draw):
+    """The error at first, and after each round of consultations."""
     profiles, train, test = field("car")
     source = drafted(profiles)
     kb, goal = trained(source, None), test.columns[-1]
@@ -91,14 +92,21 @@ def journal():
     with tempfile.TemporaryDirectory() as folder:
         kept = expert.Journal(path := Path(folder, "advice.db"))
         for number in range(ROUNDS):
-            for case in records(train.sample(CONSULTATIONS, random_state=number)):
+            for case in records(train.sample(CONSULTATIONS, random_state=draw * ROUNDS + number)):
                 told = {}
                 while question := kb.consult(told).question:
                     told[question.concept] = case[question.concept]
                 kept.outcome(kept.record(kb, told), {goal: case[goal]})
             kb = trained(source, path)
             errors.append(error(kb, test))
-    print(f"car, after each {CONSULTATIONS} consultations: {', '.join(f'{each:.1f}%' for each in errors)}")
+    return errors
+
+
+def journal():
+    errors = np.array(in_parallel(_rounds, range(DRAWS)))
+    header("car, error %", *(f"after {CONSULTATIONS * number:,}" for number in range(ROUNDS + 1)))
+    for title, figures in {"mean": errors.mean(0), "the worst draw": errors[errors[:, -1].argmax()]}.items():
+        row(title, *(f"{each:.1f}" for each in figures))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..inference.networks.encoder import Encoder
+from ..inference.networks.forward import forward
 from ..knowledge.concepts import Array, Columns
+from ..knowledge.weights import Weights
+from .losses import matched_loss
 from .task import Task
+
+DRAWS_TO_PICK_FROM = 12
 
 
 class Imputations(NamedTuple):
@@ -41,7 +47,43 @@ def imputations(task: Task, draws: int) -> Imputations:
 
     columns = {name: cases.columns[name][origins] for name in task.network.inputs}
     copies = np.flatnonzero(has_blank[origins])
-    drawn = task.answer_model.drawn_answers(origins[copies], task.random)
-    for name, blank in blanks.items():
-        columns[name][copies] = np.where(blank[origins[copies]], drawn[name], columns[name][copies])
+    gaps = {name: blank[origins[copies]] for name, blank in blanks.items()}
+    for name, cells in _filled(task, origins[copies], gaps).items():
+        columns[name][copies] = cells
     return Imputations(columns, origins, places)
+
+
+def share_blank(task: Task) -> float:
+    """Of all the inputs' cells."""
+    return float(np.mean([each.unknown(task.cases.columns[each.name]).mean() for each in task.inputs]))
+
+
+def _filled(task: Task, rows: Array, gaps: Columns) -> dict[str, Array]:
+    """The inputs of these cases. An earlier network picks among several draws, by how each bears out the label."""
+
+    def draw() -> dict[str, Array]:
+        drawn, own = task.answer_model.drawn_answers(rows, task.random), task.cases.take(rows).columns
+        return {
+            name: np.where(gaps[name], drawn[name], own[name]) if name in gaps else own[name]
+            for name in task.network.inputs
+        }
+
+    if task.earlier is None:
+        return draw()
+    picked, best = draw(), np.full(len(rows), -np.inf)
+    for tried in (draw() for _ in range(DRAWS_TO_PICK_FROM)):
+        luck = task.random.gumbel(size=len(rows)) - _losses(task, task.earlier, rows, tried)  # picks by likelihood
+        picked = {name: np.where(luck > best, tried[name], cells) for name, cells in picked.items()}
+        best = np.maximum(best, luck)
+    return picked
+
+
+def _losses(task: Task, weights: Weights, rows: Array, inputs: Columns) -> Array:
+    """(rows,): how badly a network takes each case's label, given these inputs."""
+    sums = forward(weights.layers, Encoder(task.concepts, weights.encodings, np.float32).many(inputs))
+    targets, labelled = (each(weights.heads, np.float32)[rows] for each in (task.targets, task.labelled))
+    by_head = [
+        matched_loss(head.activation, sums[:, head.nodes], targets[:, head.nodes]) * labelled[:, head.start]
+        for head in weights.heads
+    ]
+    return np.sum(by_head, axis=0)

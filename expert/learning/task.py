@@ -31,6 +31,7 @@ class Task:
     rule_premises: Mapping[str, Array] = field(default_factory=dict)
     given_folds: Sequence[Fold] | None = None
     concluded_by_rules: Collection[str] = ()  # inputs that may have no value though every question is answered
+    earlier: Weights | None = None  # trained on these cases already; it helps to impute their blanks
     made_up: int = 0  # so many of the last cases are made up from what the author knows. They are never held out
 
     @property

@@ -121,3 +121,11 @@ def test_merged_networks_of_any_depth_give_the_weighted_sum_of_their_own():
     assert forward(merged, inputs) == pytest.approx(expected, abs=1e-3)
     names = [node for layer in merged[:-1] for node in layer.nodes]
     assert len(set(names)) == len(names)
+
+
+def test_very_many_inputs_that_each_tell_a_little_are_all_kept():
+    train = numbers(60, seed=0, count=150)
+    classes = np.arange(60) % 2
+    train = {name: cells + 0.35 * classes for name, cells in train.items()}
+    kb = trained(train | {"y": np.array(["down", "up"])[classes]}, declared=dict.fromkeys(train, "{type: number}"))
+    assert len(kb.decide({})["y"].missing) == 150

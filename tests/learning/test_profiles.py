@@ -78,3 +78,16 @@ def test_cases_that_disagree_are_listed_lower_the_worth_and_prevail():
     assert report.worth < agreeing.engine.training.reports["m"].worth
     chances = [each.decide({"noise": "gravel"})["fault"].probabilities["bearing"] for each in (agreeing, disagreeing)]
     assert chances[0] < 0.2 and chances[1] > 0.35
+
+
+def test_training_on_a_journal_does_not_learn_which_questions_were_asked(tmp_path):
+    kb, journal = expert.loads(source()), expert.Journal(tmp_path / "advice.db")
+    for case in cases(60):
+        # The heat is asked only of a quiet pump, so in the journal a known heat goes with a worn bearing.
+        told = {"noise": case["noise"]} | ({"heat": case["heat"]} if case["noise"] == "quiet" else {})
+        journal.outcome(journal.record(kb, told), {"fault": case["fault"]})
+    retrained = expert.train(source(), tmp_path / "advice.db")
+    assert retrained.decide({"noise": "gravel", "heat": 50, "leak": "no"})["fault"].value == "cavitation"
+    assert retrained.decide({"heat": 50})["fault"].value == "cavitation"
+    assert retrained.decide({})["fault"].probabilities["bearing"] == pytest.approx(0.47, abs=0.15)
+    assert not retrained.warnings

@@ -14,6 +14,7 @@ import numpy as np
 from ...knowledge.concepts import Array
 from ...knowledge.weights import LEAST_CASES_TO_CALIBRATE, Calibration, Layer, Specialist, TrainingReport, Weights
 from ..calibration.temperature import fit_by_count
+from ..imputation import share_blank
 from ..task import Task, TrainedNetwork
 from . import hyperparameters
 from .candidates import Candidate, CrossValidation
@@ -23,6 +24,7 @@ from .exact_fit import fitting_every_case
 from .merging import WeightedNetwork, merge
 from .stacking import Band, band_of, stacking_coefficients
 
+MUCH_BLANK, FURTHER_ROUNDS = 0.25, 2  # of the cells; with less, the model of answers imputes well enough alone
 LEAST_INPUTS_TO_SPECIALISE = 6  # with fewer, dropout at random soon shows a network every set of answers
 # What the copies with dropout count for, as so many times the whole cases.
 DROPOUT_TOTAL = 0.1  # beside the whole cases, which matter most
@@ -52,6 +54,14 @@ class _Stacked(NamedTuple):
 
 
 def learn_by_recipe(task: Task) -> TrainedNetwork:
+    """Where much is blank, as in a journal, imputing and training take turns, as in stochastic EM."""
+    trained = _learn_once(task)
+    for _ in range(FURTHER_ROUNDS if share_blank(task) >= MUCH_BLANK else 0):
+        trained = _learn_once(replace(task, earlier=trained.weights, given_folds=task.folds))
+    return trained
+
+
+def _learn_once(task: Task) -> TrainedNetwork:
     dataset = Dataset(task)
     build = _select_best if task.network.has_fixed_shape else _stack
     ensembles, validation = build(dataset, dataset.validation_set())
