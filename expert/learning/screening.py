@@ -4,6 +4,7 @@ Their weights would be small, but together they would still sway verdicts, and a
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ MOST_TELLING = 0.1  # of the inputs; where more are seen to tell, many of the re
 MOST_KEPT = 500  # in any case
 FEWEST_KEPT = 3
 FALSE_DISCOVERIES = 0.05  # the share of those kept that may be idle (Benjamini and Hochberg, 1995)
-CLEAR_DEVIATIONS = 3
+CLEAR_DEVIATIONS = 2.5
 QUINTILES = (0.2, 0.4, 0.6, 0.8)
 
 
@@ -33,8 +34,8 @@ def screened(task: Task) -> Task:
     order = np.argsort(p_values, kind="stable")
     significant = p_values[order] <= FALSE_DISCOVERIES * np.arange(1, len(order) + 1) / len(order)
     telling = int(np.flatnonzero(significant).max(initial=-1)) + 1
-    shuffled = np.array([_p_value(task.random.permutation(levels[place]), classes) for place in order[telling:]])
-    rest_are_idle = telling <= MOST_TELLING * len(order) and not _tell_a_little(p_values[order[telling:]], shuffled)
+    rest = (_standardised(task.concepts[network.inputs[place]], levels[place]) for place in order[telling:])
+    rest_are_idle = telling <= MOST_TELLING * len(order) and not _tell_a_little(rest, classes, task.random)
     count = max(telling, FEWEST_KEPT) if rest_are_idle else len(order)
     if (kept := np.sort(order[: min(count, MOST_KEPT)])).size == len(order):
         return task
@@ -45,10 +46,20 @@ def screened(task: Task) -> Task:
     )
 
 
-def _tell_a_little(p_values: Array, shuffled: Array) -> bool:
-    """Whether inputs that are not significant, one by one, together beat their own shuffles, by the sign test."""
-    wins, losses = (p_values < shuffled).sum(), (p_values > shuffled).sum()
-    return bool(wins - losses > CLEAR_DEVIATIONS * math.sqrt(wins + losses))
+def _tell_a_little(inputs: Iterable[Array], classes: Array, random: np.random.Generator) -> bool:
+    """Whether inputs that are not significant one by one, taken together, lean alike in two halves of the cases."""
+    centred, in_first = classes - classes.mean(axis=0), random.permutation(len(classes))[:, None] % 2
+    halves = centred * in_first, centred * (1 - in_first)
+    agreements = np.array([np.vdot(*(each.T @ half for half in halves)) for each in inputs])
+    return bool(agreements.sum() > CLEAR_DEVIATIONS * np.linalg.norm(agreements))
+
+
+def _standardised(concept: Concept, levels: Array) -> Array:
+    """(cases, columns): a number's level, or a column for each level of a word. A blank is 0 in all."""
+    known = levels[:, None] >= 0
+    columns = levels[:, None] if isinstance(concept, Number) else levels[:, None] == np.arange(levels.max() + 1)
+    centred = (columns - (columns * known).sum(axis=0) / max(known.sum(), 1)) * known
+    return centred / (np.linalg.norm(centred) or 1)
 
 
 def _levels(concept: Concept, cells: Array) -> Array:

@@ -80,6 +80,7 @@ def test_cases_that_disagree_are_listed_lower_the_worth_and_prevail():
     assert chances[0] < 0.2 and chances[1] > 0.35
 
 
+@pytest.mark.slow
 def test_training_on_a_journal_does_not_learn_which_questions_were_asked(tmp_path):
     kb, journal = expert.loads(source()), expert.Journal(tmp_path / "advice.db")
     for case in cases(60):

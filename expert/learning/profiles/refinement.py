@@ -14,6 +14,7 @@ from ...knowledge.weights import Discrepancy
 
 WORTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)  # that are tried, in cases a row
 USUAL_WORTH, WORTH_SPREAD = 40, 1.2  # before any case: what six words' rounding implies, and the deviation of its log
+LEAST_SHARES_WORTH = 10  # cases a row; the first records are often of a few faults only
 LEAST_CASES = 3  # of a value; fewer leave its row as it is, or their answers could be read from the weights
 LEAST_TO_DISAGREE = 5  # cases
 CLEAR_DEVIATIONS = 3.0  # by which the cases must differ from a cell, beyond its own vagueness
@@ -61,7 +62,7 @@ def refined(profiles: Profiles, counts: Counts, *, shares_worth: float | None) -
     )
     shares, of_values, rows = np.array([profiles.shares]), counts.of_values[None], len(profiles.shares)
     if shares_worth is None:
-        shares_worth = _likeliest_worth([(shares * rows, of_values)])
+        shares_worth = max(_likeliest_worth([(shares * rows, of_values)]), LEAST_SHARES_WORTH)
     return replace(profiles, signs=signs, shares=tuple(_posterior(shares, shares_worth * rows, of_values)[0]))
 
 
