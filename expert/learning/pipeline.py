@@ -38,6 +38,7 @@ from .rule_premises import rule_premises
 from .screening import screened
 from .tallies import unseen_pairs
 from .task import FOLDS, Task
+from .theory.restoring import with_rules_restored
 from .theory.review import review_rules
 from .untrained import untrained
 
@@ -176,15 +177,18 @@ class Pipeline:
             idle = count(len(network.inputs) - len(task.inputs), "input")
             self.warnings.append(f"`{network.name}` ignores {idle} that the cases do not show to matter")
         self.warnings += check_cases(task)
-        weights, report, fold_models = learn_by_recipe(task) if network.own_recipe else learn_classically(task)
+        learned = with_rules_restored(task, learn_by_recipe(task)) if network.own_recipe else learn_classically(task)
+        weights, report, fold_models = learned
         self._check_converged(network, weights, report)
         trained = self._put_network(step, weights, fold_models() if self._needs_fold_models(network) else ())
         self._learn_familiarity(task.network, weights)
         self.error_quantiles |= learn_error_quantiles(task, trained, self.memory.cells, rows)
         if network.theory:
             some = rows[:REVIEWED_CASES]
-            facts: Facts = {name: self.memory.cells[name][some] for name in (*step.inputs, *step.required)}
-            report = replace(report, theory=review_rules(network, self.model.concepts, trained.network, facts))
+            facts = {name: self.memory.cells[name][some] for name in (*step.inputs, *step.required)}
+            outcomes = {name: self.cases.columns[name][some] for name in network.outputs}
+            fates = review_rules(network, self.model.concepts, trained.network, facts, outcomes)
+            report = replace(report, theory=fates)
         scores = held_out_scores(task, self.memory.outputs[network.name], rows) if trained.fold_models else {}
         amounts = tuple(each.name for each in task.outputs if isinstance(each, Number))
         self.reports[network.name] = replace(report, held_out=scores, amounts=amounts)

@@ -1,104 +1,68 @@
-"""Whether a trained network still follows each rule of the theory that it started from."""
+"""Whether a trained network still follows each rule of the theory that it started from, and whether the cases do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from ...inference.facts import Facts
-from ...inference.networks.encoder import Encoder
-from ...inference.networks.forward import forward
 from ...inference.networks.network import CompiledNetwork
-from ...knowledge.concepts import Array, Concept
-from ...knowledge.encodings import Head
-from ...knowledge.expressions import AtLeast, Condition, Term
+from ...knowledge.concepts import Array, Columns, Concept
 from ...knowledge.networks import Network
-from ...knowledge.rules import Rule
-from .translation import CRISP_OMEGA, LinearForm, Translation
+from ...knowledge.words import count
+from .ablation import CrispTheory, Influence
+from .made_up import CaseMaker
 
 # The share of a rule's cases in which the network must follow it.
 KEPT_FROM = 0.85  # short of 1, to allow for noise in the cases
 WEAKENED_FROM = 0.35  # below this, the network goes against the rule about twice as often as with it
+SEED = 1  # not the one for restoring rules, so that a network is not judged on the made-up cases that it was fitted to
 
 
 def review_rules(
-    network: Network, concepts: Mapping[str, Concept], trained: CompiledNetwork, facts: Facts
+    network: Network, concepts: Mapping[str, Concept], trained: CompiledNetwork, facts: Columns, outcomes: Columns
 ) -> tuple[str, ...]:
     """For each rule: kept, weakened or overturned, and on what evidence.
 
-    A rule is judged by ablation, on the cases in which the theory would say otherwise without it. Failing those, it is
-    judged on all in which its condition holds.
+    A rule is judged on the cases that it decides. Failing those, it is judged on made-up ones.
     """
-    encodings, heads = trained.weights.encodings, trained.weights.heads
-    inputs = Encoder(concepts, encodings, np.float64).many(facts)  # (cases, input nodes)
-    predictions = _predictions(trained, facts, len(inputs))
-    theory = Translation(network, concepts, encodings, with_precedence=True)
-    layer_outputs: list[Array] = []
-    by_theory = forward(theory.layers(CRISP_OMEGA), inputs, layer_outputs) > 0  # (cases, output nodes)
+    theory = CrispTheory(network, concepts, trained.weights)
+    values, is_recorded = theory.recorded(outcomes)
+    verdicts = _verdicts(trained, facts)
+    made_up, made_for = CaseMaker(network, concepts, facts, np.random.default_rng(SEED)).cases()
+    made_up_verdicts = _verdicts(trained, made_up)
     reviews = []
-    for rule in network.theory:
-        holds = _holds(theory.forms.get(rule.condition, LinearForm({})), layer_outputs)[:, None]
-        ablated = Translation(network, concepts, encodings, with_precedence=True, without=rule)
-        by_ablated = forward(ablated.layers(CRISP_OMEGA), inputs) > 0
-
-        tested = holds & (by_theory != by_ablated)  # (cases, output nodes)
-        expected = by_theory
-        if not tested.any():
-            tested = holds & _outputs_reached(rule, network.theory, heads)
-            if not any(conclusion.veto for conclusion in rule.conclusions):
-                expected = np.ones_like(by_theory)
-
-        test_cases = tested.any(axis=1)
-        contradicted = (tested & (predictions != expected)).any(axis=1)
-        reviews.append(_review(followed=int((test_cases & ~contradicted).sum()), total=int(test_cases.sum())))
+    for place, (real, imagined) in enumerate(zip(theory.influences(facts), theory.influences(made_up))):
+        if (tested := real.only(is_recorded)).cases.any():
+            reviews.append(_review_tested(tested, verdicts, values))
+        else:
+            reviews.append(_review_untested(imagined.only(made_for[:, None] == place), made_up_verdicts))
     return tuple(reviews)
 
 
-def _predictions(trained: CompiledNetwork, facts: Facts, n_cases: int) -> Array:
-    """(cases, output nodes): the values that the trained network gives."""
-    outputs = trained.run(facts, n_cases).values()
-    return np.hstack(
-        [each.concept.bits(each.cells()) if each.concept.values else each.silent[:, None] for each in outputs]
-    )
+def _verdicts(trained: CompiledNetwork, facts: Columns) -> Array:
+    """(cases, output nodes): the values that the trained network gives, whether or not a `required` answer is known."""
+    n = len(next(iter(facts.values())))
+    stand_ins = {each.name: np.zeros(n, each.dtype) for each in trained.required}
+    given: Facts = {name: cells for name, cells in (stand_ins | dict(facts)).items()}
+    return np.hstack([each.concept.bits(each.cells()) for each in trained.run(given, n).values()])
 
 
-def _holds(condition: LinearForm, layer_outputs: Sequence[Array]) -> Array:
-    """(cases,). Each layer's outputs are (cases, nodes)."""
-    truth = np.full(len(layer_outputs[0]), condition.constant)
-    for node, weight in condition.weights.items():
-        truth += weight * layer_outputs[node.layer][:, node.place]
-    return truth > 0.5
+def _review_tested(influence: Influence, verdicts: Array, values: Array) -> str:
+    total, against = int(influence.cases.sum()), int(influence.broken_by(values).sum())
+    followed = total - int(influence.broken_by(verdicts).sum())
+    evidence = f"the network follows it in {followed} of {count(total, 'case')}"
+    disagreement = f"{against} ({against / total:.0%})" if against else "none"
+    return f"{_fate(followed / total)}: {evidence}; {disagreement} had another outcome"
 
 
-def _review(*, followed: int, total: int) -> str:
-    if not total:
+def _review_untested(influence: Influence, verdicts: Array) -> str:
+    followed = 1 - influence.broken_by(verdicts).sum() / max(influence.cases.sum(), 1)
+    if followed >= KEPT_FROM:
         return "kept: no case tests it"
-    if followed >= KEPT_FROM * total:
-        outcome = "kept"
-    elif followed >= WEAKENED_FROM * total:
-        outcome = "weakened"
-    else:
-        outcome = "overturned"
-    return f"{outcome}: the network follows it in {followed} of {total} cases"
+    return f"{_fate(followed)}: no case tests it, but the network follows it in only {followed:.0%} of made-up cases"
 
 
-def _outputs_reached(rule: Rule, theory: Sequence[Rule], heads: Sequence[Head]) -> Array:
-    """(output nodes,): those that a rule speaks for, directly or through terms that are not negated."""
-    reached = np.zeros(heads[-1].stop, bool)
-    first_node = {head.concept: head.start for head in heads}
-    waiting = [rule]
-    seen = {rule.name}
-    while waiting:
-        for conclusion in waiting.pop().conclusions:
-            if conclusion.value is not None:
-                reached[first_node[conclusion.concept] + conclusion.value] = True
-            for other in theory:
-                if other.name not in seen and _affirms(other.condition, conclusion.concept):
-                    seen.add(other.name)
-                    waiting.append(other)
-    return reached
-
-
-def _affirms(condition: Condition, term: str) -> bool:
-    if isinstance(condition, AtLeast):
-        return any(_affirms(part, term) for part in condition.parts)
-    return condition == Term(term)
+def _fate(followed: float) -> str:
+    if followed >= KEPT_FROM:
+        return "kept"
+    return "weakened" if followed >= WEAKENED_FROM else "overturned"

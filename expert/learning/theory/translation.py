@@ -49,7 +49,7 @@ class _Unit(NamedTuple):
     form: LinearForm  # its sum Ij − θj, before it is multiplied by ω
 
 
-class _ValueRule(NamedTuple):
+class ValueRule(NamedTuple):
     """A rule, with a value that it concludes or vetoes."""
 
     rule: Rule
@@ -108,6 +108,11 @@ class Translation:
         hidden = [self._layer(units, omega) for units in self._hidden]
         return [*hidden, self._layer(self._outputs, output_omega or omega)]
 
+    def layers_testing(self, conditions: Sequence[Condition], names: Sequence[str], omega: float) -> list[Layer]:
+        """The hidden layers, and a last one with a node for each condition. Its sum is 1 where that holds, else 0."""
+        units = [_Unit(name, self._form(condition, name)) for condition, name in zip(conditions, names)]
+        return [*(self._layer(each, omega) for each in self._hidden), self._layer(units, 1)]
+
     def _layer(self, units: Sequence[_Unit], omega: float) -> Layer:
         """It reads each layer in which one of its units has a part, and the inputs, so that it can learn from any."""
         sizes = [len(self._inputs), *map(len, self._hidden)]
@@ -128,7 +133,7 @@ class Translation:
 
     def _define(self, term: str) -> None:
         """A term holds if any of the rules that conclude it does."""
-        rules = [rule for rule in self._rules if _concludes_term(rule, term)]
+        rules = [rule for rule in self._rules if concludes_term(rule, term)]
         if len(rules) == 1:
             self.forms[Term(term)] = self._form(rules[0].condition, term)
         else:
@@ -203,13 +208,13 @@ class Translation:
 
     def _output_forms(self, concept: Concept) -> list[LinearForm]:
         """For each value: the number of its rules that fire, less the number of its vetoes, less ½."""
-        rules = self._rules_about(concept, veto=False)
-        vetoes = self._rules_about(concept, veto=True)
+        rules = rules_about(concept, self._rules, veto=False)
+        vetoes = rules_about(concept, self._rules, veto=True)
         support: list[list[LinearForm]] = [[] for _ in concept.values]
         for place, (rule, value) in enumerate(rules):
             condition = rule.condition
             if self._with_precedence:
-                condition = _prevails(concept, rules[place], earlier=rules[:place], vetoes=vetoes)
+                condition = prevails(concept, rules[place], earlier=rules[:place], vetoes=vetoes)
             support[value].append(self._form(condition, rule.name))
         sums = [_sum(forms, constant=-0.5) for forms in support]
 
@@ -224,25 +229,26 @@ class Translation:
             sums[value] = _sum([sums[value], penalty])
         return sums
 
-    def _rules_about(self, concept: Concept, *, veto: bool) -> list[_ValueRule]:
-        return [
-            _ValueRule(rule, conclusion.value)
-            for rule in self._rules
-            for conclusion in rule.conclusions
-            if conclusion.concept == concept.name and conclusion.value is not None and conclusion.veto == veto
-        ]
+
+def rules_about(concept: Concept, theory: Sequence[Rule], *, veto: bool) -> list[ValueRule]:
+    return [
+        ValueRule(rule, conclusion.value)
+        for rule in theory
+        for conclusion in rule.conclusions
+        if conclusion.concept == concept.name and conclusion.value is not None and conclusion.veto == veto
+    ]
 
 
-def _concludes_term(rule: Rule, term: str) -> bool:
+def concludes_term(rule: Rule, term: str) -> bool:
     return any(conclusion.concept == term and conclusion.value is None for conclusion in rule.conclusions)
 
 
-def _prevails(
-    concept: Concept, own: _ValueRule, *, earlier: Sequence[_ValueRule], vetoes: Sequence[_ValueRule]
+def prevails(
+    concept: Concept, own: ValueRule, *, earlier: Sequence[ValueRule], vetoes: Sequence[ValueRule]
 ) -> Condition:
     """The condition under which a rule fires, and neither a veto nor an earlier rule overrules it."""
 
-    def fires_unvetoed(each: _ValueRule) -> Condition:
+    def fires_unvetoed(each: ValueRule) -> Condition:
         no_veto = [Not(veto.rule.condition) for veto in vetoes if veto.value == each.value]
         return all_of(each.rule.condition, *no_veto)
 
