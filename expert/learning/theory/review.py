@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...inference.facts import Facts
 from ...inference.networks.network import CompiledNetwork
+from ...inference.plan import Key
 from ...knowledge.concepts import Array, Columns, Concept
 from ...knowledge.networks import Network
 from ...knowledge.words import count
@@ -42,8 +42,8 @@ def review_rules(
 def _verdicts(trained: CompiledNetwork, facts: Columns) -> Array:
     """(cases, output nodes): the values that the trained network gives, whether or not a `required` answer is known."""
     n = len(next(iter(facts.values())))
-    stand_ins = {each.name: np.zeros(n, each.dtype) for each in trained.required}
-    given: Facts = {name: cells for name, cells in (stand_ins | dict(facts)).items()}
+    given: dict[Key, Array] = {each.name: np.zeros(n, each.dtype) for each in trained.required}
+    given.update(facts.items())
     return np.hstack([each.concept.bits(each.cells()) for each in trained.run(given, n).values()])
 
 
