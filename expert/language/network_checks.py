@@ -106,6 +106,9 @@ def _in_theory(network: Network, concepts: Mapping[str, Concept]) -> Iterator[Co
         yield Contradiction("theory", "a theory becomes layers of sigmoid nodes", help)
     if any(concepts[name].single for name in network.outputs):
         yield Contradiction("theory", "a theory needs an output node for each value", "remove `output: single`")
+    if numbers := [name for name in network.outputs if isinstance(concepts[name], Number)]:
+        help = "give it a network of its own"
+        yield Contradiction("theory", f"a theory concludes values, and `{numbers[0]}` is a number", help)
 
 
 def _in_guarantee(

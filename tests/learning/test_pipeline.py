@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import expert
 
@@ -57,3 +58,12 @@ rule bet: if toss is heads then wins is yes
     kb = expert.loads(source, cases)
     assert [kb.decide({"name": name})["toss"].value for name in names] == tosses
     assert kb.engine.training.reports["memory"].held_out["toss"] < 0.75
+
+
+def test_a_theory_beside_a_number_output_is_refused():
+    source = """
+    concepts: {a: {values: [x, y]}, b: {values: [p, q]}, n: {type: number}}
+    networks: {m: {inputs: [a], outputs: [b, n], theory: [if a is x then b is p]}}
+    """
+    with pytest.raises(expert.ExpertError, match="`n` is a number"):
+        expert.loads(source)
