@@ -13,7 +13,7 @@ from expert.api.loading import written
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"(?ms)^```(\w+)\n(.*?)^```")
 PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if re.search("```(python|console|yaml)", page.read_text())]
-SLOW_PAGES = ("tutorial.md", "embedding.md", "machine-failure.md")
+SLOW_PAGES = ("tutorial.md", "profiles.md", "embedding.md", "machine-failure.md")
 
 
 def run(command, folder):

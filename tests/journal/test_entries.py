@@ -92,7 +92,9 @@ def test_processes_that_start_together_and_are_killed_lose_no_acknowledged_entry
     finally:
         for each in writers:
             each.kill()
-    ids += [id for each in writers for id in each.communicate()[0].split()]
+    for each in writers:
+        with each:  # through the same buffer as before, or a line that it has begun would be cut
+            ids += each.stdout.read().split()
     assert set(ids) <= set(expert.Journal(tmp_path / "new.db"))
 
 

@@ -123,6 +123,7 @@ def test_merged_networks_of_any_depth_give_the_weighted_sum_of_their_own():
     assert len(set(names)) == len(names)
 
 
+@pytest.mark.slow
 def test_very_many_inputs_that_each_tell_a_little_are_all_kept():
     train = numbers(60, seed=0, count=150)
     classes = np.arange(60) % 2

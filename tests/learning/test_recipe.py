@@ -169,6 +169,7 @@ def test_five_fold_accuracy(shared, name, least):
         "adult",
     ],
 )
+@pytest.mark.slow
 def test_draft_train_and_decide_beat_the_majority_guess(shared, name):
     table = expert.read_table(shared / "data" / f"{name}.csv")
     goal, some = table.names[-1], expert.cases.shuffle(table).take(range(min(len(table), 800)))

@@ -17,7 +17,7 @@ rules: {r: if signs has fever then care is ward}
     [
         ("", ["rash", "fever", "unknown"], 0),
         ("rash, fe", ["fever"], 2),
-        ("s", ["signs=", "save"], 1),
+        ("s", ["signs=", "solved", "save"], 1),
         (":wh", [":why", ":whynot", ":whatif"], 3),
         ("whynot w", ["ward"], 1),
         ("how ", ["care"], 0),
