@@ -1,14 +1,13 @@
 """The own recipe beside CatBoost at its defaults, on tables that are mostly numbers. Each fit has one thread."""
 
 import logging
-import sys
 import time
 import warnings
 from multiprocessing import Pool
 
 import numpy as np
 from catboost import CatBoostClassifier, CatBoostRegressor
-from common import CLASS_TABLES, NUMBER_TABLES, TABLES, folds, geometric_mean, header, row, table
+from common import CLASS_TABLES, NUMBER_TABLES, folds, geometric_mean, header, row, table
 from threadpoolctl import threadpool_limits
 
 import expert
@@ -55,12 +54,6 @@ def measure(name):
     return np.sqrt(mean) if is_amount else 100 * mean, np.mean(seconds, 0), np.hstack(covered or [[[], []]])
 
 
-def time_one_fold(name):
-    frame = table(name)
-    train, test = next(folds(frame, FOLD_SEED))
-    return fit_expert(expert.draft(frame, frame.columns[-1]), train)[1], fit_catboost(train, test, False)[1]
-
-
 def ratio(pairs):
     return geometric_mean([ours / theirs for ours, theirs in pairs])
 
@@ -80,15 +73,8 @@ def accuracy(pool):
         row(title, *(f"{each:.2f}" for each in (*errors, ratio(results[name][1] for name in chosen))))
 
 
-def words(pool):
-    """The time of one fit on each of the tables that are mostly words, where CatBoost is slow."""
-    times = pool.map(time_one_fold, TABLES, 1)
-    print(f"\nSeconds over CatBoost's on data/: {ratio(times):.2f}; at worst {max(a / b for a, b in times):.2f}.")
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     with Pool(2, threadpool_limits, (1,)) as workers:
-        for part in sys.argv[1:] or ("accuracy", "words"):
-            {"accuracy": accuracy, "words": words}[part](workers)
+        accuracy(workers)

@@ -69,7 +69,8 @@ def consulting():
         "pathfinder": table("pathfinder"),
         "made up, 500 concepts": made_up(500, 2000),
     }.items():
-        row(name, *steps(expert.loads(source_for(frame), frame), records(frame.iloc[:20, :-1])))
+        kb = expert.loads(source_for(frame), frame)
+        row(name, *steps(kb, records(frame[list(kb.questions)].iloc[:20])))
 
 
 def start():

@@ -1,9 +1,10 @@
 """Training on made-up tables that are large in one way each. Each runs in a process of its own."""
 
 import logging
-import resource
+import re
 import time
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,13 +50,18 @@ def source_of(frame):
     return yaml.safe_dump({"concepts": concepts, "networks": {"main": network}}, sort_keys=False)
 
 
+def peak_megabytes():
+    """Of this process alone. `getrusage` would count that of its parent too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
 def measure(make):
     logging.disable(logging.WARNING)
     frame = make(np.random.default_rng(0))
     train, test = frame.iloc[:-TESTED], frame.iloc[-TESTED:]
     start = time.perf_counter()
     kb = expert.loads(source_of(frame), train)
-    seconds, megabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds, megabytes = time.perf_counter() - start, peak_megabytes()
     asked = []
     for case in records(test.iloc[:CONSULTED]):
         told = {}
