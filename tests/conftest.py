@@ -1,6 +1,7 @@
 import functools
 import logging
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,16 @@ def shared():
 @pytest.fixture(scope="session")
 def bundled():
     return functools.cache(expert.load)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def find_copies(answers: Sequence[Array], labels: Sequence[Array], exempt: Array
         return None
     if exempt is not None and exempt.any():
         return _copies_within(np.flatnonzero(~exempt), answers, labels)
-    originals = _first_twins([*labels, *answers])
+    originals = first_twins([*labels, *answers])
     rows = np.arange(len(originals))
     if (originals == rows).all():
         return None
@@ -74,7 +74,7 @@ def _beyond_chance(repeated: int, expected: float) -> bool:
     return bool(repeated > ALLOWANCE * (expected + DEVIATIONS * deviation))
 
 
-def _first_twins(columns: Sequence[Array]) -> Array:
+def first_twins(columns: Sequence[Array]) -> Array:
     """(cases,): the first row with the same cells as each."""
     originals = np.arange(len(columns[0]))
     rows, hashes = originals.copy(), np.zeros(len(originals), np.uint64)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..cases.copies import first_twins
 from ..inference.distinct import distinct
 from ..knowledge.concepts import Array, Concept, Number, Word
 from ..knowledge.weights import LEAST_CASES_TO_CALIBRATE
@@ -25,9 +26,6 @@ BLANKS_TOTAL_BITS = 8  # over all the cases
 MOST_NAMED = 5  # inputs in one warning
 
 SAFE_TO_CORRELATE = 1e70  # larger numbers could overflow when their squares are multiplied
-# A multiply-xorshift hash. The factor is 2⁶⁴ over the golden ratio, which is odd, so multiplying loses nothing.
-HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
-HASH_SHIFT = np.uint64(29)
 
 
 def check_cases(task: Task) -> Iterator[str]:
@@ -55,25 +53,16 @@ def check_cases(task: Task) -> Iterator[str]:
 def _contradictions(task: Task, goal: Concept, labelled: Array) -> Iterator[str]:
     if not labelled.any():
         return
-    hashes = _input_hashes(task, labelled)
-    labellings, which = distinct(hashes, task.cases.columns[goal.name][labelled])
+    twins = first_twins([task.cases.columns[name][labelled] for name in task.network.inputs])
+    labellings, which = distinct(twins, task.cases.columns[goal.name][labelled])
     commonest: dict[int, int] = {}  # by inputs: how many cases have their commonest label
     for (inputs, _), size in zip(labellings, np.bincount(which).tolist()):
         commonest[inputs] = max(size, commonest.get(inputs, 0))
-    outvoted = len(hashes) - sum(commonest.values())
-    ordinary_noise = len(hashes) >= LEAST_CASES_TO_CALIBRATE and outvoted > ORDINARY_NOISE_FROM * len(hashes)
+    outvoted = len(twins) - sum(commonest.values())
+    ordinary_noise = len(twins) >= LEAST_CASES_TO_CALIBRATE and outvoted > ORDINARY_NOISE_FROM * len(twins)
     if outvoted and not ordinary_noise:
         cases = "1 case contradicts" if outvoted == 1 else f"{count(outvoted, 'case')} contradict"
         yield f"{cases} others: the answers that `{task.network.name}` reads are the same, and `{goal.name}` is not"
-
-
-def _input_hashes(task: Task, labelled: Array) -> Array:
-    """(labelled cases,): equal for cases with the same inputs, and all but never for others."""
-    hashes = np.zeros(int(labelled.sum()), np.uint64)
-    for concept in task.inputs:
-        levels = _levels(task.cases.columns[concept.name][labelled]).astype(np.uint64)
-        hashes = (hashes ^ (hashes >> HASH_SHIFT)) * HASH_FACTOR + levels + np.uint64(1)
-    return hashes
 
 
 def _rare_values(task: Task, goal: Concept, class_sizes: Array) -> Iterator[str]:

@@ -15,7 +15,7 @@ from ..knowledge.weights import Weights
 from .losses import matched_loss
 from .task import Task
 
-DRAWS_TO_PICK_FROM = 12
+DRAWS_TO_PICK_FROM = 12  # for each copy; enough that one usually bears out the label
 
 
 class Imputations(NamedTuple):
@@ -60,9 +60,10 @@ def share_blank(task: Task) -> float:
 
 def _filled(task: Task, rows: Array, gaps: Columns) -> dict[str, Array]:
     """The inputs of these cases. An earlier network picks among several draws, by how each bears out the label."""
+    own = task.cases.take(rows).columns
 
     def draw() -> dict[str, Array]:
-        drawn, own = task.answer_model.drawn_answers(rows, task.random), task.cases.take(rows).columns
+        drawn = task.answer_model.drawn_answers(rows, task.random)
         return {
             name: np.where(gaps[name], drawn[name], own[name]) if name in gaps else own[name]
             for name in task.network.inputs

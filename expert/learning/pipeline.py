@@ -262,7 +262,8 @@ class Pipeline:
             warnings=tuple(dict.fromkeys(self.warnings)),
         )
         made_up: Columns = {}
-        for name, profiles in list(self.profiles.items())[:1]:  # the model of answers has one goal
+        if self.profiles:
+            name, profiles = next(iter(self.profiles.items()))  # the first, since the model of answers has one goal
             if name not in self.reports or self.reports[name].method == "profiles":
                 return replace(training, latent_classes=latent_classes_of(profiles, model.asked))
             made_up = made_up_cases(profiles, model.concepts, answers.columns, self.random)

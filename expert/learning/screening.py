@@ -18,7 +18,7 @@ MOST_TELLING = 0.1  # of the inputs; where more are seen to tell, many of the re
 MOST_KEPT = 500  # in any case
 FEWEST_KEPT = 3
 FALSE_DISCOVERIES = 0.05  # the share of those kept that may be idle (Benjamini and Hochberg, 1995)
-CLEAR_DEVIATIONS = 2.5
+CLEAR_DEVIATIONS = 2.5  # idle inputs agree by so much less than one time in a hundred
 QUINTILES = (0.2, 0.4, 0.6, 0.8)
 
 

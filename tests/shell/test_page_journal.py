@@ -1,7 +1,6 @@
 """The page in a browser: troubleshooting, and the journal."""
 
 import os
-import shutil
 
 import pytest
 from fastapi.testclient import TestClient
@@ -13,16 +12,6 @@ pytestmark = pytest.mark.slow
 
 PHONE = {"width": 360, "height": 700}
 TRIED = "Tried that, and it was not it"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -39,16 +38,6 @@ def served(*arguments):
 def soybean():
     with served("soybean", "--workers", "2") as url, httpx.Client(base_url=url, trust_env=False, timeout=30) as client:
         yield client
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 def test_python_the_cli_http_and_the_page_hold_the_same_consultation(bundled, cli, soybean, browser):

@@ -74,7 +74,7 @@ class Consultation:
         steady = self.has_had_enough or self.stopping.watched_are_steady(certainty)
         if safe and steady and not self.needed:
             return []
-        if needed := [name for name in self._changing if name in self.needed] if self.needed else []:
+        if self.needed and (needed := [name for name in self._changing if name in self.needed]):
             return needed
         if not steady:
             return list(self.open)
@@ -100,7 +100,8 @@ class Consultation:
 
     def best(self, names: Sequence[str]) -> Choice:
         """The question that tells most for its cost."""
-        wanted = self.model.concepts[names[int(self._worth(names).argmax())] if names[1:] else names[0]]
+        place = int(self._worth(names).argmax()) if len(names) > 1 else 0
+        wanted = self.model.concepts[names[place]]
         if wanted.ask_if and not np.all(self.memory.guards[wanted.name][0]):
             behind_guard = of_one_case(self.dependencies, concepts_in(wanted.ask_if)).questions
             if first := [name for name in self.dependencies.names(int(behind_guard)) if name in self.open]:

@@ -105,7 +105,12 @@ def _stack(dataset: Dataset, validation: ValidationSet) -> _Stacked:
 
     few = few_answers(inputs)
     specialises = inputs >= LEAST_INPUTS_TO_SPECIALISE and len(candidates) > 1 and validation.count_known.max() > few
-    tops = sorted({few if specialises else inputs, inputs - 1 if len(robust) < len(candidates) else inputs, inputs})
+    limits = {inputs}  # the most inputs known in each band
+    if specialises:
+        limits.add(few)
+    if len(robust) < len(candidates):  # whole cases then have a band to themselves
+        limits.add(inputs - 1)
+    tops = sorted(limits)
     bands = {most: _band(validation, least, most) for least, most in zip([0, *np.add(tops, 1)], tops)}
 
     whole = _stacked(dataset, candidates, bands[inputs])
