@@ -21,7 +21,8 @@ def intervals(memory: WorkingMemory, name: str) -> Array:
     if quantiles is None or not isinstance(concept, Number):
         return found
     (network,) = memory.model.networks_for[name]
-    lacking = np.column_stack([_share_unknown(memory, memory.model.concepts[each]) for each in network.inputs])
+    read = memory.engine.networks[network.name].inputs  # without any that were screened out
+    lacking = np.column_stack([_share_unknown(memory, each) for each in read])
     rows = concept.known(memory.cells[name]) & ~memory.ruled(name)
     amounts = memory.cells[name][rows]
     below, above = margins(quantiles, amounts, lacking[rows]).T

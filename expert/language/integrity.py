@@ -56,7 +56,8 @@ def check(training: Training, model: Model) -> None:
     for name, familiarity in training.familiarities.items():
         _check_familiarity(familiarity, model.concepts[name], model)
     for name, quantiles in training.error_quantiles.items():
-        _check_error_quantiles(quantiles, model.concepts[name], model)
+        (network,) = model.networks_for[name]
+        _check_error_quantiles(quantiles, model.concepts[name], training.weights[network.name])
     if training.latent_classes:
         _check_latent_classes(training.latent_classes, model)
 
@@ -145,12 +146,11 @@ def _check_credibility(credibility: Credibility) -> None:
         _need(calibration is None or _is_sound(calibration), "bad calibration")
 
 
-def _check_error_quantiles(quantiles: ErrorQuantiles, goal: Concept, model: Model) -> None:
+def _check_error_quantiles(quantiles: ErrorQuantiles, goal: Concept, weights: Weights) -> None:
     misfit = f"the intervals of `{goal.name}` do not fit it"
-    (network,) = model.networks_for[goal.name]
     parts = quantiles.importances, quantiles.complete, quantiles.levels, quantiles.by_ignorance
     levels = len(quantiles.levels)
-    shapes = [(len(network.inputs),), (2, 2), (levels,), (levels, 2, 2)]
+    shapes = [(len(weights.encodings),), (2, 2), (levels,), (levels, 2, 2)]
     _need(isinstance(goal, Number) and levels and [part.shape for part in parts] == shapes, misfit)
     _need(all(_holds_floats(part) and np.isfinite(part).all() and (part >= 0).all() for part in parts), misfit)
     _need(_sum_to_one(quantiles.importances) and (np.diff(quantiles.levels) >= 0).all(), misfit)

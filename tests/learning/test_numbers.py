@@ -130,3 +130,11 @@ def test_very_many_inputs_that_each_tell_a_little_are_all_kept():
     train = {name: cells + 0.35 * classes for name, cells in train.items()}
     kb = trained(train | {"y": np.array(["down", "up"])[classes]}, declared=dict.fromkeys(train, "{type: number}"))
     assert len(kb.decide({})["y"].missing) == 150
+
+
+def test_a_number_goal_has_its_interval_where_idle_inputs_are_ignored():
+    train = numbers(100, seed=0, count=120)
+    kb = expert.loads(trained(train | {"y": 3 * train["x3"] + train["x50"]}).to_bytes())
+    (low, high), (wide_low, wide_high) = (kb.decide(each)["y"].interval for each in ({"x3": 1, "x50": 0}, {"x50": 0}))
+    assert any("ignores 11" in each for each in kb.warnings)
+    assert low < 3 < high and high - low < wide_high - wide_low
